@@ -1,5 +1,44 @@
 cmake_minimum_required(VERSION 3.25)
-project(heddle VERSION 0.1.0 LANGUAGES CXX)
+project(heddle VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A C++20 thread-pool executor with interchangeable queue backends")
 
+include(CMakeDependentOption)
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
+
+option(HEDDLE_TOOLS "Build the tools, which need third-party packages" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_INSTALL "Give heddle install rules" ${PROJECT_IS_TOP_LEVEL})
+set(HEDDLE_INSTALL_CMAKEDIR ${CMAKE_INSTALL_LIBDIR}/cmake/heddle)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(scripts/cmake/build-settings.cmake)
+else()
+  set(BUILD_TESTING OFF) # In this scope only: the parent's choice is about the parent's tests.
+endif()
+
+# The explorer takes the place of the sanitizer runtime, and is written for one platform.
+cmake_dependent_option(HEDDLE_EXPLORER "Build the interleaving explorer" ON
+  "HEDDLE_TOOLS;LINUX;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64;NOT HEDDLE_SANITIZER" OFF)
+
+function(heddle_add_present)
+  foreach(folder IN LISTS ARGN)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt AND NOT folder IN_LIST HEDDLE_SKIP)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
+if(HEDDLE_TOOLS)
+  include(scripts/cmake/dependencies.cmake)
+endif()
+add_subdirectory(src)
+if(HEDDLE_TOOLS)
+  add_subdirectory(verify)
+  heddle_add_present(stress)
+  if(NOT HEDDLE_SANITIZER)
+    heddle_add_present(bench)
+  endif()
+endif()
+if(HEDDLE_INSTALL)
+  include(scripts/cmake/install.cmake)
+endif()

@@ -1,0 +1,15 @@
+# The packages that several tools or tests share. The library itself needs none.
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+
+# Debian ships no CMake package for it, and upstream installs one folder deeper.
+find_path(HEDDLE_MOODYCAMEL_DIR REQUIRED
+          NAMES concurrentqueue/concurrentqueue.h concurrentqueue/moodycamel/concurrentqueue.h)
+
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+endif()

@@ -1,0 +1,30 @@
+# The list of backends, for code that instantiates each one itself.
+add_library(heddle_backend_list INTERFACE)
+target_include_directories(heddle_backend_list INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(heddle_backend_list SYSTEM INTERFACE ${HEDDLE_MOODYCAMEL_DIR})
+target_link_libraries(heddle_backend_list INTERFACE heddle::heddle)
+
+# Every backend compiled once, behind any_executor.
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/backends.cpp) # Guard: goes once the source exists.
+  add_library(heddle_backends STATIC backends.cpp)
+  target_link_libraries(heddle_backends PUBLIC heddle_backend_list PRIVATE fmt::fmt)
+else()
+  add_library(heddle_backends ALIAS heddle_backend_list)
+endif()
+
+heddle_add_present(scenario naive)
+if(HEDDLE_EXPLORER)
+  heddle_add_present(races)
+endif()
+
+if(BUILD_TESTING)
+  # Tests keep their assertions, and take longer to optimise fully than to run.
+  add_compile_options(-UNDEBUG $<$<CONFIG:Release>:-O1>)
+  heddle_add_present(contract examples properties java)
+  if(HEDDLE_EXPLORER)
+    heddle_add_present(explore)
+  endif()
+  if(HEDDLE_INSTALL AND NOT HEDDLE_SANITIZER)
+    heddle_add_present(package)
+  endif()
+endif()
