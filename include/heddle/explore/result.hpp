@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle::explore {
+
+enum class verdict {
+  passed,
+  assertion,  // assert(), fail() or a GoogleTest expectation
+  exception,
+  crash,
+  exit_status,
+  deadlock,  // a lost wake-up too
+  livelock,
+  data_race,
+  use_after_free,
+  double_free,
+  lock_misuse,  // such as unlocking another thread's mutex
+  error,        // no verdict: bad settings, a replay that diverges, a call that is not modelled
+};
+
+// "data race", "use after free" and so on.
+std::string_view to_string(verdict kind);
+
+// A line of the user's code that makes an atomic operation which is not relaxed.
+struct atomic_site {
+  std::string where;      // "FILE:LINE", as settings::weaken takes it
+  std::string operation;  // "load", "store", "update", "cas" or "fence"
+  std::string order;
+
+  auto operator<=>(const atomic_site&) const = default;
+};
+
+struct result {
+  verdict kind = verdict::passed;
+  std::string message;          // what broke; empty for a pass
+  std::string report;           // all that is printed
+  std::string replay_path;      // empty if no file was written or read
+  std::uint64_t schedules = 0;  // up to and including the one that failed
+  std::uint64_t steps = 0;      // rows in the report's minimised trace
+  unsigned preemptions = 0;     // in that trace
+  unsigned stale_reads = 0;
+  // The systematic search covered every schedule within `exhausted_bound`.
+  bool exhaustive = false;
+  unsigned exhausted_bound = 0;
+  std::uint64_t suppressed_races = 0;
+  std::set<std::string> outcomes;  // every text given to outcome()
+  std::vector<atomic_site> sites;  // sorted; see settings::list_sites
+
+  bool passed() const { return kind == verdict::passed; }
+  int exit_code() const { return passed() ? 0 : kind == verdict::error ? 2 : 1; }
+};
+
+}  // namespace heddle::explore

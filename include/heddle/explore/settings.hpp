@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace heddle::explore {
+
+enum class strategy {
+  mix,         // all of those below, in turn
+  random,      // a random walk
+  pct,         // random priorities, changed at a few random steps
+  pos,         // partial-order sampling
+  systematic,  // every schedule within `preemption_bound`, then stop
+};
+
+// How to search. A variable named beside a field overrides it, unless `use_environment` is off.
+struct settings {
+  // Tells this check from the program's others, in reports and replay files.
+  std::string name{};
+
+  // HEDDLE_RUNS, HEDDLE_SECONDS: stop at whichever comes first; 0 is no limit. With neither, a
+  // systematic search runs to its end and the others run 20,000 schedules.
+  std::uint64_t runs = 0;
+  double seconds = 0;
+  std::uint64_t seed = 1;  // HEDDLE_SEED
+  // HEDDLE_SHARD=I/N, with 0 <= I < N. Shards of one seed draw from disjoint random streams.
+  unsigned shard = 0;
+  unsigned shards = 1;
+  // HEDDLE_WORKERS: processes that search; 0 is one for each CPU. It never changes the result.
+  unsigned workers = 0;
+  explore::strategy strategy = strategy::mix;  // HEDDLE_STRATEGY
+  // HEDDLE_PREEMPTIONS, for strategy::systematic. A preemption, a stale read, a store placed out of
+  // order, an early timeout and a spurious event each cost 1; switching from a thread that blocks,
+  // ends or spins costs nothing.
+  unsigned preemption_bound = 2;
+
+  bool weak_memory = true;   // HEDDLE_WEAK_MEMORY; off, every load reads the latest store
+  bool early_timers = true;  // HEDDLE_EARLY_TIMERS; off, timers fire only when all is idle
+  bool spurious = true;      // HEDDLE_SPURIOUS: wake-ups and failures of compare_exchange_weak
+  bool races = true;         // HEDDLE_RACES: a data race is a failure
+  bool plain_steps = false;  // HEDDLE_PLAIN_STEPS: also switch threads at non-atomic accesses
+  // HEDDLE_MAX_STEPS: a run that is longer, or changes nothing for a tenth of it, is a livelock.
+  std::uint64_t max_steps = 2'000'000;
+  // HEDDLE_CLOCK_TICK, in nanoseconds: what each read of a clock adds to virtual time.
+  std::chrono::nanoseconds clock_tick = std::chrono::microseconds(25);
+  unsigned cpus = 4;  // HEDDLE_CPUS: what the program is told that the machine has
+
+  // HEDDLE_SUPPRESS, separated by ';'. "race:TEXT" ignores a data race if TEXT is part of the
+  // qualified name or the file of a function that makes either access.
+  std::vector<std::string> suppressions{};
+  // HEDDLE_LIST_SITES: fill result::sites. It slows the search.
+  bool list_sites = false;
+  // HEDDLE_WEAKEN: "FILE:LINE" makes the atomic operations there relaxed, and "FILE:LINE=ORDER"
+  // gives them that order (acquire, release or acq_rel). FILE may be the end of a path.
+  std::string weaken{};
+
+  // HEDDLE_OUT: the folder for replay files, created when needed. Empty writes none.
+  std::string out = "heddle-failures";
+  // HEDDLE_REPLAY: run this file's schedule, with its model settings, instead of searching.
+  std::string replay{};
+  // JSON to keep in the replay file; read it back with stored_scenario().
+  std::string scenario{};
+  // The command to print for a replay, with "{}" for the file. Empty is this process's own.
+  std::string replay_command{};
+  bool minimise = true;  // HEDDLE_MINIMISE
+  bool quiet = false;    // HEDDLE_QUIET: do not print the report to stderr
+  // HEDDLE_PERFETTO: write a failure's trace to this file, for ui.perfetto.dev.
+  std::string perfetto{};
+  bool use_environment = true;
+};
+
+}  // namespace heddle::explore
