@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include <heddle/executor.hpp>
+
+namespace heddle {
+
+// A copyable handle to an executor with any backend, at the price of one virtual call for each
+// task.
+class any_executor : public executor_interface<detail::pool> {
+ public:
+  // Refers to the executor. If that is destroyed first, the handle sees a terminated pool.
+  template <template <class> class Queue>
+  any_executor(executor<Queue>& borrowed) noexcept : executor_interface(borrowed.pool_) {}
+
+  // Owns the executor, which is destroyed with the last copy of the handle.
+  template <template <class> class Queue>
+  any_executor(executor<Queue>&& owned)
+      : any_executor(std::make_shared<executor<Queue>>(std::move(owned))) {}
+
+  template <template <class> class Queue>
+  any_executor(std::shared_ptr<executor<Queue>> shared) noexcept
+      : executor_interface({shared, shared->pool_.get()}) {}
+};
+
+}  // namespace heddle

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <heddle/detail/scope_exit.hpp>
+#include <heddle/detail/spin.hpp>
+#include <heddle/detail/wait_list.hpp>
+#include <heddle/queue_backend.hpp>
+#include <heddle/timeout.hpp>
+
+namespace heddle {
+
+// Adds waiting to a backend. A push that fails leaves its argument as it was. After `close`, pushes
+// fail, and pops return what is left and then nothing. Destroy it only once every call has
+// returned.
+template <template <class> class Backend, class T>
+class blocking_queue {
+  // Backends move elements at points where they cannot turn back, so a move that may throw is
+  // made outside them.
+  static constexpr bool boxed = !std::is_nothrow_move_constructible_v<T>;
+  using stored = std::conditional_t<boxed, std::unique_ptr<T>, T>;
+  using backend = Backend<stored>;
+
+ public:
+  using value_type = T;
+  static constexpr queue_order order = backend::order;
+  static constexpr queue_progress progress = backend::progress;
+  static constexpr bool preallocates = backend::preallocates;
+
+  class consumer {
+   public:
+    explicit consumer(blocking_queue& queue) noexcept : queue_(queue), source_(queue.backend_) {}
+    std::optional<T> try_pop() { return queue_.pop_from(source_); }
+
+   private:
+    blocking_queue& queue_;
+    detail::consumer_of<backend> source_;
+  };
+
+  explicit blocking_queue(std::size_t capacity = unbounded)
+      : capacity_(detail::checked_capacity("capacity", static_cast<std::int64_t>(capacity), 1,
+                                           preallocates)),
+        backend_(capacity) {}
+
+  bool try_push(T&& value) {
+    if (!store(std::move(value))) return false;
+    poppers_.notify_one(mutex_);
+    return true;
+  }
+  bool try_push(const T& value) { return try_push(T(value)); }
+
+  // False if the queue is closed, or the time ran out.
+  bool push(T&& value) { return push_for(std::move(value), timeout::forever()); }
+  bool push(const T& value) { return push(T(value)); }
+  bool push_for(const T& value, timeout span) { return push_for(T(value), span); }
+  bool push_for(T&& value, timeout span) {
+    return retry(
+        pushers_, span, [&] { return try_push(std::move(value)); },
+        [this] { return size() < capacity_; }, [this] { return closed(); });
+  }
+
+  std::optional<T> try_pop() { return pop_from(backend_); }
+
+  // Nothing if the queue is closed and empty, or the time ran out.
+  std::optional<T> pop() { return pop_for(timeout::forever()); }
+  std::optional<T> pop_for(timeout span) {
+    return retry(
+        poppers_, span, [this] { return try_pop(); }, [this] { return size() != 0; },
+        [this] { return closed() && size() == 0; });
+  }
+
+  void close() noexcept {
+    backend_.close();
+    closed_.store(true);  // N1 of wait_list.hpp
+    if (pushers_.anyone() || poppers_.anyone()) {
+      const std::lock_guard lock(mutex_);
+      pushers_.wake_all();
+      poppers_.wake_all();
+    }
+  }
+
+  // Not at the same time as `close`.
+  void reopen() noexcept {
+    closed_.store(false, std::memory_order_relaxed);
+    backend_.reopen();
+  }
+
+  bool closed() const noexcept { return closed_.load(); }  // W2 of wait_list.hpp
+  std::size_t size() const noexcept { return backend_.size(); }
+  bool empty() const noexcept { return size() == 0; }
+  std::size_t capacity() const noexcept { return capacity_; }
+
+ private:
+  bool store(T&& value) {
+    if constexpr (boxed) {
+      auto box = std::make_unique<T>(std::move_if_noexcept(value));
+      const detail::scope_exit give_back([&] {
+        if constexpr (!std::is_copy_constructible_v<T>) {
+          if (box) value = std::move(*box);
+        }
+      });
+      return backend_.try_push(std::move(box));
+    } else {
+      return backend_.try_push(std::move(value));
+    }
+  }
+
+  template <class Source>
+  std::optional<T> pop_from(Source& source) {
+    std::optional<stored> element = source.try_pop();
+    if (element) pushers_.notify_one(mutex_);
+    if constexpr (boxed) {
+      if (!element) return std::nullopt;
+      return std::optional<T>(std::in_place, std::move(**element));
+    } else {
+      return element;
+    }
+  }
+
+  template <class Attempt, class Possible, class Hopeless>
+  auto retry(detail::wait_list& waiters, timeout span, Attempt attempt, Possible possible,
+             Hopeless hopeless) {
+    if (auto result = attempt()) return result;
+    const detail::deadline limit = detail::deadline_after(span);
+    // A waiter that leaves without using its turn, or that took the room from others by a push
+    // which then threw, must not keep them asleep.
+    const detail::scope_exit pass_on([&] {
+      if (waiters.anyone() && possible()) waiters.notify_one(mutex_);
+    });
+    const auto ready = [&] { return possible() || closed(); };
+    for (detail::straggler_backoff backoff;;) {
+      if (hopeless() || detail::has_passed(limit)) return decltype(attempt()){};
+      if (ready()) {
+        backoff.pause();
+      } else if (!detail::this_thread_spin.spin(ready, limit)) {
+        std::unique_lock lock(mutex_);
+        waiters.wait(lock, limit, ready);
+        detail::this_thread_spin.woke();
+      }
+      if (auto result = attempt()) return result;
+    }
+  }
+
+  const std::size_t capacity_;
+  std::atomic<bool> closed_{false};
+  detail::wait_list pushers_;
+  detail::wait_list poppers_;
+  std::mutex mutex_;  // guards the two lists; untouched while nobody waits
+  backend backend_;
+};
+
+}  // namespace heddle

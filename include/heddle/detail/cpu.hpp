@@ -1,0 +1,30 @@
+// What the code assumes about processors. All of it affects speed only.
+#pragma once
+
+#include <cstddef>
+
+namespace heddle::detail {
+
+inline constexpr std::size_t cache_line = 64;
+
+// Processors fetch lines in pairs, so data of different writers stands this far apart.
+inline constexpr std::size_t writer_spacing = 2 * cache_line;
+
+inline void cpu_relax() noexcept {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");
+#endif
+}
+
+inline void prefetch_for_write(const void* address) noexcept {
+#if defined(__x86_64__)
+  // Without -mprfchw the builtin would fetch for reading.
+  asm("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+}  // namespace heddle::detail

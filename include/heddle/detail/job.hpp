@@ -1,0 +1,199 @@
+// A job is the state that a future and its queue entry share: the callable, and then the outcome.
+//
+//   queued --> held --> done       the entry's holder, or a waiter with a seat, claimed it
+//     \--> cancelling --^ (held)   a canceller claimed it
+//
+// Whoever claims it owns the callable and must finish it. A canceller has no other hold on the
+// pool, so while a job is `cancelling` the entry's holder waits, and that keeps the pool alive.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <stop_token>
+#include <utility>
+
+#include <heddle/detail/event.hpp>
+#include <heddle/detail/scope_exit.hpp>
+#include <heddle/detail/seat.hpp>
+#include <heddle/detail/spin.hpp>
+#include <heddle/errors.hpp>
+
+namespace heddle::detail {
+
+class job;
+
+// A job's view of its pool.
+class job_owner {
+ public:
+  // The job is `cancelling`; this calls `hold`, and finishes it.
+  virtual void finish_cancelling(job& claimed, cancel_reason reason) noexcept = 0;
+  // The job is held, and its entry still queued.
+  virtual void run_for_waiter(job& claimed, seat& place) noexcept = 0;
+
+ protected:
+  ~job_owner() = default;
+};
+
+// A bulk call. It outlives its members' last call to it, which precedes their being done.
+class job_group {
+ public:
+  virtual void member_ran(job& member, bool succeeded) noexcept = 0;
+
+ protected:
+  ~job_group() = default;
+};
+
+class job {
+ public:
+  // The two references to a job.
+  static constexpr std::uint32_t no_reference = 0;
+  static constexpr std::uint32_t entry_reference = 8;
+  static constexpr std::uint32_t future_reference = 16;
+
+  job(const job&) = delete;
+  job& operator=(const job&) = delete;
+
+  // Calls the callable, keeps its result and destroys it. `pool_stop` is passed on to its token.
+  virtual void run(const std::stop_token& pool_stop) = 0;
+  virtual void destroy_callable() noexcept = 0;
+  virtual void destroy_result() noexcept = 0;
+
+  // For the entry's holder. False if another thread has the job.
+  bool claim() noexcept {
+    if (claim_as(held)) return true;
+    // Acquire: from `hold`, so the canceller's use of the pool precedes the pool's end.
+    for (straggler_backoff backoff; phase(word_.load(std::memory_order_acquire)) == cancelling;) {
+      backoff.pause();
+    }
+    return false;
+  }
+
+  void hold() noexcept { word_.fetch_add(held - cancelling, std::memory_order_release); }
+
+  // The finisher keeps no copy of the exception: its count is hidden from ThreadSanitizer.
+  void finish(std::exception_ptr&& error, std::uint32_t reference) noexcept {
+    const bool succeeded = !error;
+    error_ = std::move(error);
+    if (group_ != nullptr) group_->member_ran(*this, succeeded);
+    publish(reference);
+  }
+
+  void finish_unrun(cancel_reason reason, std::uint32_t reference) noexcept {
+    unrun_ = true;
+    reason_ = reason;
+    publish(reference);
+  }
+
+  void release(std::uint32_t reference) noexcept {
+    // Acquire: from the other side's release, here or in `publish`.
+    if (references(word_.load(std::memory_order_acquire)) == reference ||
+        references(word_.fetch_sub(reference, std::memory_order_acq_rel)) == reference) {
+      delete this;
+    }
+  }
+
+  // Acquire: from `publish`.
+  bool is_done() const noexcept { return phase(word_.load(std::memory_order_acquire)) == done; }
+
+  // Runs the job here, if it is still queued and this thread has a seat in its pool.
+  void help() noexcept {
+    seat* place = seated_scope::find(owner_);
+    if (place != nullptr && claim_as(held)) owner_->run_for_waiter(*this, *place);
+  }
+
+  bool wait_until(deadline limit) noexcept {
+    if (is_done()) return true;
+    if (has_passed(limit)) return is_done();
+    if (this_thread_spin.spin([this] { return is_done(); }, limit)) return true;
+    const scope_exit learn([] { this_thread_spin.woke(); });
+    while (!is_done()) {
+      const std::uint32_t seen = word_.fetch_or(slept_on, std::memory_order_relaxed) | slept_on;
+      if (phase(seen) != done && !sleep_on(word_, seen, limit)) return is_done();
+    }
+    return true;
+  }
+
+  bool cancel(cancel_reason reason) noexcept {
+    if (!claim_as(owner_ != nullptr ? cancelling : held)) {
+      request_stop();
+      return false;
+    }
+    if (owner_ != nullptr) {
+      owner_->finish_cancelling(*this, reason);
+    } else {
+      destroy_callable();
+      finish_unrun(reason, no_reference);
+    }
+    return true;
+  }
+
+  void request_stop() noexcept {
+    if (!is_done()) stop_.request_stop();
+  }
+
+  // For the future, once the job is done.
+  void take_outcome() {
+    if (std::exchange(taken_, true)) throw std::logic_error("heddle: get was called twice");
+    if (unrun_) throw cancelled_error(reason_);
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
+  bool was_cancelled() const noexcept { return unrun_; }
+  bool in_group() const noexcept { return group_ != nullptr; }
+
+  // Only before the submission returns, while no other thread can cancel the job.
+  void leave_pool() noexcept { owner_ = nullptr; }
+
+ protected:
+  job(job_owner& owner, job_group* group, std::stop_source stop) noexcept
+      : owner_(&owner), group_(group), stop_(std::move(stop)) {}
+  virtual ~job() = default;
+
+  std::stop_source& stop_source() noexcept { return stop_; }
+
+ private:
+  static constexpr std::uint32_t queued = 0;
+  static constexpr std::uint32_t cancelling = 1;
+  static constexpr std::uint32_t held = 2;
+  static constexpr std::uint32_t done = 3;
+  static constexpr std::uint32_t slept_on = 4;
+
+  static std::uint32_t phase(std::uint32_t word) noexcept { return word & 3; }
+  static std::uint32_t references(std::uint32_t word) noexcept {
+    return word & (entry_reference | future_reference);
+  }
+
+  // Relaxed: each claimant has received the job, and so the callable, from the submitter.
+  bool claim_as(std::uint32_t claimed) noexcept {
+    std::uint32_t word = queued | entry_reference | future_reference;
+    while (!word_.compare_exchange_strong(word, word + claimed, std::memory_order_relaxed)) {
+      if (phase(word) != queued) return false;
+    }
+    return true;
+  }
+
+  // Becomes done and gives up a reference in one step, after which the job may be gone.
+  void publish(std::uint32_t reference) noexcept {
+    const void* address = &word_;
+    // Acquire: from `release`, in case this is the last reference.
+    const std::uint32_t before =
+        word_.fetch_add(done - held - reference, std::memory_order_acq_rel);
+    if (references(before) == reference) {
+      delete this;
+    } else if ((before & slept_on) != 0) {
+      os::wake(address);
+    }
+  }
+
+  std::atomic<std::uint32_t> word_{queued | entry_reference | future_reference};
+  cancel_reason reason_ = cancel_reason::cancelled;
+  bool unrun_ = false;
+  bool taken_ = false;
+  job_owner* owner_;  // alive while the job is queued or cancelling
+  job_group* group_;
+  std::stop_source stop_;  // has no state unless the callable takes a token
+  std::exception_ptr error_;
+};
+
+}  // namespace heddle::detail

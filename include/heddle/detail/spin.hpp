@@ -1,0 +1,90 @@
+// The ways to wait without sleeping.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include <heddle/detail/cpu.hpp>
+#include <heddle/detail/os.hpp>
+#include <heddle/timeout.hpp>
+
+namespace heddle::detail {
+
+inline void relax(int rounds) noexcept {
+  for (int round = 0; round < rounds; ++round) cpu_relax();
+}
+
+inline void relax_for(std::chrono::nanoseconds span) noexcept {
+  const deadline end = clock::now() + span;
+  do {
+    relax(4);
+  } while (clock::now() < end);
+}
+
+// After a lost compare-and-swap: leaves the cache line to the winner for a while.
+class contention_backoff {
+ public:
+  void pause() noexcept {
+    relax(rounds_);
+    rounds_ = std::min(rounds_ * 4, 512);
+  }
+
+ private:
+  int rounds_ = 8;
+};
+
+// While another thread is within a few instructions of finishing a step, unless it was preempted.
+class straggler_backoff {
+ public:
+  void pause() noexcept {
+    ++pauses_;
+    if (pauses_ <= 2) {
+      relax(8 * pauses_);
+    } else if (pauses_ <= 200) {
+      std::this_thread::yield();
+    } else {
+      // A yield never reaches a thread of lower priority.
+      --pauses_;
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+  }
+
+ private:
+  int pauses_ = 0;
+};
+
+// Spins before a sleep, for as long as that has lately paid: a waiter whose waits are short spins
+// through them, and one whose waits are long hardly spins.
+class adaptive_spin {
+ public:
+  template <class Ready>
+  bool spin(Ready ready, deadline limit = never) noexcept {
+    began_ = clock::now();
+    if (!os::has_several_cpus()) return ready();
+    const deadline end = std::min(limit, began_ + budget_);
+    do {
+      if (ready()) return true;
+      relax(1);
+    } while (clock::now() < end);
+    return false;
+  }
+
+  // To be called after the sleep that followed a failed spin.
+  void woke() noexcept {
+    const bool near_miss = clock::now() - began_ < 2 * longest;
+    budget_ = near_miss ? longest : std::max(budget_ / 4, shortest);
+  }
+
+ private:
+  static constexpr std::chrono::nanoseconds shortest{1'000};
+  static constexpr std::chrono::nanoseconds longest{50'000};  // outlasts a peer's wake-up
+
+  std::chrono::nanoseconds budget_{4'000};
+  deadline began_{};
+};
+
+// For the waits of a thread that has no other place to keep its history.
+inline constinit thread_local adaptive_spin this_thread_spin;
+
+}  // namespace heddle::detail

@@ -1,0 +1,94 @@
+// A queued task may run, and bring about the pool's destruction, before the call that queued it
+// has returned. A reference count would cost each submission two locked instructions. Instead a
+// submitter marks the pool in a record of its own, and the destructor waits for such marks to go.
+// The mark needs no fence: it precedes the push, which happens before the task.
+#pragma once
+
+#include <atomic>
+#include <new>
+
+#include <heddle/detail/cpu.hpp>
+#include <heddle/detail/scope_exit.hpp>
+#include <heddle/detail/spin.hpp>
+
+namespace heddle::detail {
+
+class [[gnu::visibility("default")]] submitter_mark {
+ public:
+  explicit submitter_mark(const void* pool) noexcept : record_(mine) {
+    if (record_ == nullptr) [[unlikely]] {
+      record_ = enrol();
+    }
+    // A submission inside another, from a callable's move constructor, leaves the outer mark be.
+    if (record_ != nullptr && record_->pool.load(std::memory_order_relaxed) == nullptr) [[likely]] {
+      // Release: `await_none` may read this in place of the store that cleared an earlier mark.
+      record_->pool.store(pool, std::memory_order_release);
+    } else {
+      record_ = nullptr;
+    }
+  }
+
+  submitter_mark(const submitter_mark&) = delete;
+  submitter_mark& operator=(const submitter_mark&) = delete;
+
+  ~submitter_mark() {
+    if (record_ != nullptr) record_->pool.store(nullptr, std::memory_order_release);
+  }
+
+  // If not, the submitter must keep the pool alive in another way.
+  bool is_set() const noexcept { return record_ != nullptr; }
+
+  static void await_none(const void* pool) noexcept {
+    for (const record* each = first(); each != nullptr; each = each->next) {
+      // Acquire: from the stores above, so the submitter's last use of the pool is over.
+      for (straggler_backoff backoff; each->pool.load(std::memory_order_acquire) == pool;) {
+        backoff.pause();
+      }
+    }
+  }
+
+ private:
+  // Never freed, but reused: there are as many as threads have ever submitted side by side.
+  struct alignas(cache_line) record {
+    std::atomic<const void*> pool{nullptr};
+    std::atomic<bool> taken{true};
+    record* next = nullptr;
+  };
+
+  static record* first() noexcept { return records.load(std::memory_order_acquire); }  // `add`
+
+  [[gnu::noinline]] static record* enrol() noexcept {
+    if (thread_ending) return nullptr;
+    mine = first();
+    // Acquire: from `resign`.
+    while (mine != nullptr && mine->taken.exchange(true, std::memory_order_acquire)) {
+      mine = mine->next;
+    }
+    if (mine == nullptr) mine = add();
+    if (mine != nullptr) at_thread_exit<resign>();
+    return mine;
+  }
+
+  static record* add() noexcept {
+    auto* fresh = new (std::nothrow) record;
+    if (fresh == nullptr) return nullptr;
+    while (!records.compare_exchange_weak(fresh->next, fresh, std::memory_order_release,
+                                          std::memory_order_relaxed)) {
+    }
+    return fresh;
+  }
+
+  static void resign() noexcept {
+    mine->taken.store(false, std::memory_order_release);
+    mine = nullptr;
+    thread_ending = true;
+  }
+
+  static inline constinit std::atomic<record*> records{nullptr};
+  static inline constinit thread_local record* mine = nullptr;
+  static inline constinit thread_local bool thread_ending = false;
+
+  record* record_;
+};
+
+}  // namespace heddle::detail

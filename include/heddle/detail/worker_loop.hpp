@@ -1,0 +1,163 @@
+// A worker is busy, a searcher (idle, but awake or woken) or a sleeper. No task stays queued while
+// one sleeps, because every step below is seq_cst:
+//
+//   P  After a push, a submitter wakes a sleeper unless there is a searcher.
+//   S1 A searcher that sees a task stops being one, pops, and then does as in P if tasks remain.
+//   S2 A searcher that gives up stops being one, enlists as a sleeper, and then looks at the queue
+//      once more.
+//
+// If P sees no sleeper, a later S2 sees the push. If P sees a searcher, that one's S1 or S2 comes
+// later and sees the push. Busy workers are never relied on, since a task may block.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include <heddle/detail/fates.hpp>
+#include <heddle/detail/pool.hpp>
+#include <heddle/detail/spin.hpp>
+
+namespace heddle::detail {
+
+// A worker close behind a fast producer takes each cache line from it while it is being written,
+// and slows both tenfold. So on nearly catching up it lets the producer get ahead, for as long as
+// that proves to be what happens.
+class pacer {
+ public:
+  // How many tasks to take before looking at the queue's size again.
+  template <class Queue>
+  std::size_t next_batch(const Queue& queue, std::size_t last_batch) noexcept {
+    const std::size_t backlog = queue.size();
+    if (last_batch < 2 || backlog >= comfortable_lead) return backlog;
+    if (skips_left_ > 0) {
+      --skips_left_;
+      return backlog;
+    }
+    relax_for(std::chrono::microseconds(2));
+    const std::size_t grown = queue.size();
+    penalty_ = grown >= backlog + 4 ? 0 : std::min(2 * penalty_ + 1, 255);
+    skips_left_ = penalty_ / 2;
+    return grown;
+  }
+
+ private:
+  static constexpr std::size_t comfortable_lead = 128;
+
+  int penalty_ = 0;
+  int skips_left_ = 0;
+};
+
+template <class Queue, class Consumer>
+void pool::work(worker& self, const Queue& queue, Consumer& source) noexcept {
+  pacer pace;
+  straggler_backoff backoff;
+  bool was_searcher = !self.delivery;
+  if (was_searcher) searchers_.fetch_sub(1);
+  do {
+    if (self.expects_delivery) run_delivery(self);
+    for (std::size_t batch = 1; batch != 0;) {
+      std::size_t taken = 0;
+      for (; taken < batch; ++taken) {
+        if (is_recalled()) [[unlikely]] {
+          lock_type lock(mutex_);
+          if (try_leave(lock, self, never)) return;
+        }
+        std::optional<task> next = source.try_pop();
+        if (!next) break;
+        self.place.begun.add();
+        blocked_.notify_one(mutex_);
+        if (std::exchange(was_searcher, false) && needs_searcher() && queue.size() != 0) {
+          wake_searcher();  // S1
+        }
+        run(*next, self.place);
+      }
+      batch = taken != 0 ? pace.next_batch(queue, taken) : 0;
+    }
+    // The queue's size promised a task that could not be popped: its push may be stalled.
+    if (std::exchange(was_searcher, true) && queue.size() != 0) {
+      backoff.pause();
+    } else {
+      backoff = {};
+    }
+  } while (await_work(self) == next_step::take_tasks);
+}
+
+inline void pool::run_delivery(worker& self) noexcept {
+  self.delivered.wait();
+  self.delivered.lower();
+  self.expects_delivery = false;
+  if (self.delivery) run(self.delivery, self.place);
+}
+
+inline bool pool::is_recalled() const noexcept {
+  const auto [state, workers] = word_.load();
+  return state >= run_state::stop || workers > max_.load(std::memory_order_relaxed);
+}
+
+// The worker is not a searcher on entry, nor on return.
+inline pool::next_step pool::await_work(worker& self) noexcept {
+  const deadline idle_since = clock::now();
+  // A pool is idle only when its workers sleep, and a hand-off finds only sleepers.
+  const auto should_look = [this] {
+    return queue_size() != 0 || idle_waiters_.anyone() || word_.state() != run_state::running;
+  };
+  for (searchers_.fetch_add(1);;) {
+    if (capacity_ != 0 && self.spin.spin(should_look) && queue_size() != 0) {
+      searchers_.fetch_sub(1);  // S1
+      return next_step::take_tasks;
+    }
+
+    lock_type lock(mutex_);
+    searchers_.fetch_sub(1);
+    if (try_leave(lock, self, idle_since)) return next_step::leave;
+    sleepers_.enlist(self);  // S2
+    // After a shutdown nobody would wake it, and another worker may just have taken the last task.
+    if (queue_size() != 0 || word_.state() != run_state::running) {
+      sleepers_.withdraw(self);
+      return next_step::take_tasks;
+    }
+    if (capacity_ == 0) blocked_.wake_oldest();
+    settle(lock);
+    const deadline limit = expiry(idle_since);
+    lock.unlock();
+
+    const auto is_woken = [&self] { return self.woken.is_raised(); };
+    if (capacity_ != 0 || !self.spin.spin(is_woken, limit)) {
+      if (!self.woken.wait(limit)) {
+        lock.lock();
+        if (sleepers_.withdraw(self)) searchers_.fetch_add(1);
+      }
+      self.spin.woke();
+    }
+    if (self.expects_delivery) return next_step::take_tasks;
+  }
+}
+
+inline bool pool::needs_searcher() const noexcept {
+  return sleepers_.anyone() && searchers_.load() == 0;
+}
+
+inline void pool::signal_work() noexcept {  // P
+  if (needs_searcher()) [[unlikely]] {
+    wake_searcher();
+  }
+}
+
+// The newest sleeper: its caches are warm, and the others get to reach their keep-alive.
+[[gnu::noinline]] inline void pool::wake_searcher() noexcept {
+  wakeup pending;
+  const std::lock_guard lock(mutex_);
+  if (!needs_searcher()) return;
+  searchers_.fetch_add(1);
+  pending = sleepers_.wake(*sleepers_.newest());
+}
+
+inline void pool::wake_all_workers() noexcept {
+  searchers_.fetch_add(sleepers_.size());
+  sleepers_.wake_all();
+}
+
+}  // namespace heddle::detail

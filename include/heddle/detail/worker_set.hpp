@@ -1,0 +1,200 @@
+// How workers start and leave, and the settings that govern that.
+#pragma once
+
+#include <algorithm>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+#include <heddle/detail/job_entry.hpp>
+#include <heddle/detail/os.hpp>
+#include <heddle/detail/pool.hpp>
+
+namespace heddle::detail {
+
+// On success the lock is released and `first`, if any, is taken. On failure the lock is held again,
+// and `error` is set if a start was tried. The caller keeps the pool alive.
+inline bool pool::start_worker(lock_type& lock, std::size_t limit, task* first,
+                               std::exception_ptr& error) {
+  if (!word_.add_worker(limit)) return false;
+  const std::uint64_t number = ++starts_;
+  lock.unlock();
+
+  // The thread does nothing before `delivered`, so it cannot act on a start that counts as failed.
+  std::shared_ptr<worker> recruit;
+  error = exception_of([&] {
+    recruit = std::make_shared<worker>();
+    auto body = [self = shared_from_this(), recruit, number] {
+      self->run_worker(*recruit, number);
+    };
+    recruit->thread = options_.thread_factory ? options_.thread_factory(std::move(body))
+                                              : std::thread(std::move(body));
+    if (!recruit->thread.joinable()) throw std::runtime_error("thread_factory returned no thread");
+  });
+
+  lock.lock();
+  start_waiters_.wake_all();
+  if (error) {
+    if (recruit) recruit->delivered.raise();
+    ++failed_starts_;
+    word_.remove_worker();
+    note_change();
+    settle(lock);
+    return false;
+  }
+
+  recruit->place.is_worker = true;
+  seats_.add(recruit->place);
+  largest_workers_ = std::max(largest_workers_, ++live_workers_);
+  if (first != nullptr) {
+    recruit->place.begun.add();
+  } else {
+    searchers_.fetch_add(1);
+  }
+  set_queue_open(word_.state() == run_state::running);
+  lock.unlock();
+  if (first != nullptr) recruit->delivery = std::move(*first);
+  recruit->delivered.raise();
+  return true;
+}
+
+inline void pool::run_worker(worker& self, std::uint64_t number) noexcept {
+  self.delivered.wait();
+  if (!self.place.is_worker) return;  // the factory started this thread, and then reported failure
+  os::name_this_thread(options_.name.c_str(), number_, number);
+  pool_served = number_;
+  const seated_scope scope(*this, self.place);
+  serve(self);
+}
+
+// Whether a submission has to consider starting a worker. After a push, this sees a `resize` that
+// did not see the push (both are seq_cst), and every departure that preceded it (see `try_leave`).
+inline bool pool::is_understaffed() const noexcept { return word_.workers() < full_staff_.load(); }
+
+// Queued tasks less idle workers. The queue is read first, and a worker stops being idle before it
+// pops, so a task may be counted twice but is never overlooked.
+inline std::ptrdiff_t pool::unattended_tasks() const noexcept {
+  const std::size_t queued = queue_size();
+  return static_cast<std::ptrdiff_t>(queued - searchers_.load() - sleepers_.size());
+}
+
+// Starts workers for queued tasks that no idle worker will take. If that fails they stay queued.
+[[gnu::noinline]] inline void pool::replenish() noexcept {
+  const std::shared_ptr<pool> keep_alive = shared_from_this();
+  std::exception_ptr error;
+  lock_type lock(mutex_);
+  for (std::ptrdiff_t wanted = unattended_tasks(); wanted > 0;
+       wanted = std::min(wanted - 1, unattended_tasks())) {
+    if (!start_worker(lock, full_staff_.load(std::memory_order_relaxed), nullptr, error)) break;
+    lock.lock();
+  }
+}
+
+inline std::size_t pool::prestart() {
+  std::exception_ptr error;
+  std::size_t started = 0;
+  for (lock_type lock(mutex_);
+       start_worker(lock, core_.load(std::memory_order_relaxed), nullptr, error); lock.lock()) {
+    ++started;
+  }
+  return started;
+}
+
+// When a worker that has been idle since then may leave.
+inline deadline pool::expiry(deadline idle_since) const noexcept {
+  const bool dispensable =
+      options_.core_timeout || word_.workers() > core_.load(std::memory_order_relaxed);
+  return dispensable && idle_since != never ? deadline_after(options_.keep_alive, idle_since)
+                                            : never;
+}
+
+// Every reason for a worker to leave is here. The worker is neither a searcher nor a sleeper, and
+// `idle_since` is `never` between two tasks. If it leaves, the lock is released.
+inline bool pool::try_leave(lock_type& lock, worker& self, deadline idle_since) noexcept {
+  const auto [state, workers] = word_.load();
+  const bool surplus = workers > max_.load(std::memory_order_relaxed);
+  const bool leaves_queue_to_others = state >= run_state::stop || (surplus && live_workers_ > 1);
+  if (!leaves_queue_to_others) {
+    if (state == run_state::running && !surplus && !has_passed(expiry(idle_since))) return false;
+    // With the queue closed, a push either shows here or comes after the count has dropped.
+    set_queue_open(false);
+    if (queue_size() != 0) {
+      set_queue_open(state == run_state::running);
+      return false;
+    }
+  }
+
+  word_.remove_worker();
+  --live_workers_;
+  unseat(self.place);
+  set_queue_open(state == run_state::running && live_workers_ != 0);
+  note_change();
+  if (queue_size() != 0) wake_all_workers();  // it may have been the one woken for those tasks
+  std::thread previous = std::exchange(last_retired_, std::move(self.thread));
+  settle(lock);
+  lock.unlock();
+  if (previous.joinable()) previous.join();
+  return true;
+}
+
+inline void pool::set_queue_open(bool open) noexcept {
+  if (capacity_ == 0 || open == queue_open_) return;
+  queue_open_ = open;
+  ++changes_;
+  if (open) {
+    queue_reopen();
+  } else {
+    queue_close();
+  }
+}
+
+inline void pool::note_change() noexcept {
+  ++changes_;
+  blocked_.wake_all();
+  start_waiters_.wake_all();
+}
+
+inline void pool::set_limits(worker_limits limits) noexcept {
+  core_.store(limits.core, std::memory_order_relaxed);
+  max_.store(limits.max, std::memory_order_relaxed);
+  full_staff_.store(eager_ ? limits.max : limits.core);
+}
+
+// Lets every sleeper and blocked submitter see the change.
+template <class Change>
+void pool::reconfigure(Change change) {
+  const std::lock_guard lock(mutex_);
+  change(options_);
+  note_change();
+  wake_all_workers();
+}
+
+inline void pool::resize(worker_limits limits) {
+  reconfigure([&](options&) { set_limits(limits); });
+  replenish();
+}
+
+inline options pool::current_options() const {
+  // The copies of the hooks are made without the lock.
+  lock_type lock(mutex_);
+  options now{.core_workers = core_.load(std::memory_order_relaxed),
+              .max_workers = max_.load(std::memory_order_relaxed),
+              .queue_capacity = options_.queue_capacity,
+              .keep_alive = options_.keep_alive,
+              .on_full = options_.on_full,
+              .core_timeout = options_.core_timeout,
+              .growth = options_.growth};
+  lock.unlock();
+  now.name = options_.name;
+  now.thread_factory = options_.thread_factory;
+  now.before_task = options_.before_task;
+  now.after_task = options_.after_task;
+  now.on_error = options_.on_error;
+  now.on_terminated = options_.on_terminated;
+  return now;
+}
+
+}  // namespace heddle::detail

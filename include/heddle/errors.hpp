@@ -1,0 +1,63 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace heddle {
+
+enum class reject_reason {
+  full,       // the queue is full and no more workers may start
+  shut_down,  // the pool takes no more tasks
+  no_thread,  // there is no worker, and none could be started
+};
+
+enum class cancel_reason : unsigned char {
+  cancelled,    // by `future::cancel`, or by a bulk call that no longer needs it
+  timed_out,    // by a bulk call's timeout
+  discarded,    // by the `discard` policy, or dropped by a rejection handler
+  evicted,      // by the `discard_oldest` policy, to make room
+  handed_back,  // by `shutdown_now`
+};
+
+constexpr const char* to_string(reject_reason reason) noexcept {
+  constexpr const char* texts[] = {"the pool is full", "the pool is shut down",
+                                   "no thread could be started"};
+  return texts[static_cast<int>(reason)];
+}
+
+constexpr const char* to_string(cancel_reason reason) noexcept {
+  constexpr const char* texts[] = {"cancelled", "timed out", "discarded", "evicted",
+                                   "handed back by shutdown_now"};
+  return texts[static_cast<int>(reason)];
+}
+
+// The task was not accepted and will never run.
+class rejected_error : public std::runtime_error {
+ public:
+  explicit rejected_error(reject_reason reason, const std::string& cause = {})
+      : std::runtime_error(std::string("heddle: task rejected: ") + to_string(reason) +
+                           (cause.empty() ? "" : ": ") + cause),
+        reason_(reason) {}
+
+  reject_reason reason() const noexcept { return reason_; }
+
+ private:
+  reject_reason reason_;
+};
+
+// The future has no result, because its task did not run.
+class cancelled_error : public std::runtime_error {
+ public:
+  explicit cancelled_error(cancel_reason reason)
+      : std::runtime_error(
+            std::string("heddle: task cancelled") +
+            (reason == cancel_reason::cancelled ? "" : std::string(": ") + to_string(reason))),
+        reason_(reason) {}
+
+  cancel_reason reason() const noexcept { return reason_; }
+
+ private:
+  cancel_reason reason_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include <heddle/executor_interface.hpp>
+#include <heddle/options.hpp>
+#include <heddle/queues/segmented_queue.hpp>
+
+namespace heddle {
+
+// A thread pool. Its calls are in executor_interface.hpp.
+template <template <class> class Queue = segmented_queue>
+class executor : public executor_interface<detail::pool_on<Queue<task>>> {
+  using pool_type = detail::pool_on<Queue<task>>;
+
+ public:
+  executor() : executor(options{}) {}
+
+  // Starts no thread. Throws std::invalid_argument, naming the field, for a bad option.
+  explicit executor(options settings)
+      : executor_interface<pool_type>(std::make_shared<pool_type>(std::move(settings))) {}
+
+  // An executor that was moved from may only be destroyed or assigned to.
+  executor(executor&&) noexcept = default;
+
+  executor& operator=(executor other) noexcept {
+    this->pool_.swap(other.pool_);
+    return *this;
+  }
+
+  // Waits until idle, so tasks may still submit others; then shuts down and joins the threads.
+  // Inside one of its own tasks it only shuts down, and the accepted tasks still run.
+  ~executor() {
+    if (this->pool_) this->pool_->close_down();
+  }
+};
+
+}  // namespace heddle

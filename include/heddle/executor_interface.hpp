@@ -1,0 +1,194 @@
+// The calls that `executor` and `any_executor` share. Any thread may make any of them at any time.
+// A callable is `f()` or `f(std::stop_token)`; an empty one throws std::invalid_argument.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <ranges>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <heddle/detail/batch.hpp>
+#include <heddle/detail/pool_on.hpp>
+#include <heddle/future.hpp>
+
+namespace heddle {
+
+class any_executor;
+
+template <class Pool>
+class executor_interface {
+ public:
+  // If the pool cannot take the task, its policy decides. If this throws, the task never runs.
+  template <detail::task_callable F>
+  void execute(F&& callable) {
+    task work = make_task(std::forward<F>(callable));
+    post(work);
+  }
+
+  // False if the pool is saturated or shut down; applies no policy. A `heddle::task` that is
+  // refused stays with the caller.
+  template <detail::task_callable F>
+  bool try_execute(F&& callable) {
+    return try_execute_for(std::forward<F>(callable), std::chrono::seconds(0));
+  }
+
+  // The same, but waits for room. On the pool's own worker it runs the task rather than wait.
+  template <detail::task_callable F>
+  bool try_execute_for(F&& callable, timeout span) {
+    task&& work = make_task(std::forward<F>(callable));
+    Pool& host = *pool_;
+    return Pool::try_push_quickly(host, work) || host.try_admit(work, detail::deadline_after(span));
+  }
+
+  template <detail::task_callable F>
+  future<detail::result_of<F>> submit(F&& callable) {
+    auto& state = make_job(std::forward<F>(callable), nullptr);
+    future<detail::result_of<F>> result(state);
+    task work = detail::job_entry(state);
+    post(work);
+    return result;
+  }
+
+  // Runs a range of callables and returns their futures, all ready, in the same order. A timeout
+  // cancels those that are unfinished, and a rejection all of them.
+  template <std::ranges::input_range Range>
+  auto invoke_all(Range&& callables, timeout span = timeout::forever()) {
+    const detail::deadline limit = detail::deadline_after(span);
+    futures_for<Range> results;
+    detail::batch members(*pool_, detail::batch::goal::all);
+    gather(std::forward<Range>(callables), members, results);
+    members.run(limit);
+    return results;
+  }
+
+  // Returns the first success and cancels the rest. Throws the last failure if all fail, and
+  // cancelled_error on a timeout.
+  template <std::ranges::input_range Range>
+  decltype(auto) invoke_any(Range&& callables, timeout span = timeout::forever()) {
+    const detail::deadline limit = detail::deadline_after(span);
+    futures_for<Range> results;
+    detail::batch members(*pool_, detail::batch::goal::first_success);
+    gather(std::forward<Range>(callables), members, results);
+    if (results.empty()) throw std::invalid_argument("heddle: invoke_any needs at least one task");
+    if (!members.run(limit)) throw cancelled_error(cancel_reason::timed_out);
+    return results[members.deciding_member()].get();
+  }
+
+  // Waits for a moment at which no task is queued or running. The waiting calls throw
+  // std::logic_error inside the pool's own tasks and hooks.
+  void wait_idle() { pool_->wait_idle(detail::never); }
+  bool wait_idle(timeout span) { return pool_->wait_idle(detail::deadline_after(span)); }
+
+  // Refuses new tasks and lets the accepted ones finish. Does not wait.
+  void shutdown() noexcept { pool_->shutdown(); }
+
+  // Also requests stop on the running tasks, and returns the queued ones with their futures
+  // cancelled. If it throws std::bad_alloc, nothing has changed.
+  std::vector<task> shutdown_now() { return pool_->shutdown_now(); }
+
+  bool await_termination(timeout span = timeout::forever()) {
+    return pool_->await_termination(detail::deadline_after(span));
+  }
+
+  // Starts idle workers up to the core size, or until a start fails. Returns how many.
+  std::size_t prestart() { return pool_->prestart(); }
+
+  // Workers above the new maximum leave as they finish their tasks.
+  void resize(std::int64_t core_workers, std::int64_t max_workers) {
+    pool_->resize(detail::checked_limits(core_workers, max_workers));
+  }
+
+  void set_keep_alive(timeout keep_alive) {
+    pool_->reconfigure([span = detail::checked_keep_alive(keep_alive)](heddle::options& live) {
+      live.keep_alive = span;
+    });
+  }
+
+  void set_core_timeout(bool core_timeout) {
+    pool_->reconfigure([=](heddle::options& live) { live.core_timeout = core_timeout; });
+  }
+
+  void set_on_full(rejection_policy policy) {
+    pool_->reconfigure([&](heddle::options& live) { std::swap(live.on_full, policy); });
+  }
+
+  // The options in force, with the worker limits filled in.
+  heddle::options settings() const { return pool_->current_options(); }
+  run_state state() const noexcept { return pool_->word().state(); }
+  statistics stats() const { return pool_->stats(); }
+
+  // For checkers, which watch it change.
+  friend const detail::state_word& state_word_of(const executor_interface& self) noexcept {
+    return self.pool_->word();
+  }
+
+ protected:
+  explicit executor_interface(std::shared_ptr<Pool> state) noexcept : pool_(std::move(state)) {}
+
+  std::shared_ptr<Pool> pool_;
+
+ private:
+  friend class any_executor;
+
+  template <class F>
+  static decltype(auto) make_task(F&& callable) {
+    if constexpr (std::is_same_v<F, task>) {
+      detail::refuse_empty(callable);
+      return std::forward<F>(callable);
+    } else {
+      return task(std::forward<F>(callable));
+    }
+  }
+
+  template <class F>
+  auto& make_job(F&& callable, detail::job_group* group) {
+    detail::refuse_empty(callable);
+    return *new detail::typed_job<std::decay_t<F>>(*pool_, group, std::forward<F>(callable));
+  }
+
+  void post(task& work) {
+    Pool& host = *pool_;
+    if (!Pool::try_push_quickly(host, work)) host.admit_or_apply_policy(work, detail::never);
+  }
+
+  // Moves from a container that is given away; else copies, or borrows what cannot be copied.
+  template <class Range, class Element>
+  static decltype(auto) member_from(Element&& element) {
+    if constexpr (!std::is_lvalue_reference_v<Element> ||
+                  !(std::is_lvalue_reference_v<Range> || std::ranges::view<Range>)) {
+      return static_cast<std::remove_reference_t<Element>&&>(element);
+    } else if constexpr (std::is_copy_constructible_v<std::decay_t<Element>>) {
+      return std::forward<Element>(element);
+    } else {
+      detail::refuse_empty(element);
+      return std::ref(element);
+    }
+  }
+
+  template <class Range>
+  using futures_for = std::vector<future<detail::result_of<decltype(member_from<Range>(
+      std::declval<std::ranges::range_reference_t<Range>>()))>>>;
+
+  template <class Range>
+  void gather(Range&& callables, detail::batch& members, futures_for<Range>& results) {
+    if constexpr (std::ranges::sized_range<Range>) {
+      results.reserve(std::ranges::size(callables));
+      members.reserve(std::ranges::size(callables));
+    }
+    for (auto&& element : callables) {
+      results.emplace_back();
+      auto& state =
+          make_job(member_from<Range>(std::forward<decltype(element)>(element)), &members);
+      results.back() = typename futures_for<Range>::value_type(state);
+      members.add(state, detail::job_entry(state));
+    }
+  }
+};
+
+}  // namespace heddle

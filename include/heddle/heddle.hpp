@@ -1,0 +1,11 @@
+// All of heddle that needs no third-party header.
+#pragma once
+
+#include <heddle/any_executor.hpp>
+#include <heddle/executor.hpp>
+#include <heddle/presets.hpp>
+#include <heddle/queues/array_blocking_queue.hpp>
+#include <heddle/queues/mutex_queue.hpp>
+#include <heddle/queues/ring_queue.hpp>
+#include <heddle/queues/segmented_queue.hpp>
+#include <heddle/this_thread.hpp>

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include <heddle/errors.hpp>
+#include <heddle/task.hpp>
+#include <heddle/timeout.hpp>
+
+namespace heddle {
+
+inline constexpr std::int32_t worker_limit = INT32_MAX;
+
+// What becomes of a task that a pool cannot take.
+enum class rejection {
+  abort,           // throw rejected_error
+  caller_runs,     // run it on the submitter
+  discard,         // drop it
+  discard_oldest,  // drop the task that would run next, and try again
+  block,           // wait for room
+};
+
+// One of the above, or a handler. A handler is called on the submitter with no lock held, and owns
+// the task: running it completes its future, and dropping it cancels that.
+class rejection_policy {
+ public:
+  using handler_type = std::function<void(task, reject_reason)>;
+
+  rejection_policy(rejection rule = rejection::abort) : rule_(rule) {
+    if (rule < rejection::abort || rule > rejection::block) {
+      throw std::invalid_argument("heddle: on_full is not a heddle::rejection");
+    }
+  }
+
+  template <std::invocable<task, reject_reason> Handler>
+  rejection_policy(Handler handler)
+      : handler_(std::make_shared<const handler_type>(std::move(handler))) {
+    if (!*handler_) throw std::invalid_argument("heddle: the on_full handler is empty");
+  }
+
+  rejection rule() const noexcept { return rule_; }
+  const handler_type* handler() const noexcept { return handler_.get(); }
+
+  friend bool operator==(const rejection_policy&, const rejection_policy&) = default;
+
+ private:
+  rejection rule_ = rejection::abort;
+  std::shared_ptr<const handler_type> handler_;  // shared, so a call outlives a change of policy
+};
+
+// When a pool starts workers above its core size.
+enum class growth {
+  automatic,  // `eager` if the queue is unbounded, else `when_full`
+  when_full,  // when the queue refuses a task
+  eager,      // when queued tasks outnumber idle workers
+};
+
+// The sizes are signed so that a negative one is reported rather than wrapped.
+struct options {
+  std::optional<std::int64_t> core_workers{};    // the usable CPUs, at most `max_workers`
+  std::optional<std::int64_t> max_workers{};     // `core_workers`, at least 1
+  std::optional<std::int64_t> queue_capacity{};  // unbounded; 0 hands tasks straight to workers
+  timeout keep_alive = std::chrono::seconds(60);
+  rejection_policy on_full{};
+  bool core_timeout = false;  // core workers leave after the keep-alive too
+  heddle::growth growth = heddle::growth::automatic;
+  std::string name{};  // replaces `pool-N` in the threads' names
+
+  // Returns a new thread that calls the body, or fails by throwing or by returning no thread. It
+  // must not submit to this pool or wait for the body.
+  std::function<std::thread(std::function<void()> body)> thread_factory{};
+
+  // On the worker, around each task. The argument is the task's exception, or null.
+  std::function<void()> before_task{};
+  std::function<void(std::exception_ptr)> after_task{};
+
+  // Receives the exceptions of `execute` tasks and of hooks. By default they go to stderr.
+  std::function<void(std::exception_ptr)> on_error{};
+  std::function<void()> on_terminated{};
+};
+
+}  // namespace heddle

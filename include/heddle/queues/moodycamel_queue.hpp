@@ -1,0 +1,100 @@
+// moodycamel's ConcurrentQueue as a backend. It has no exact bound, no exact size and no way to
+// close, so one counter in front of it supplies all three.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <utility>
+
+#if __has_include(<concurrentqueue/concurrentqueue.h>)
+#include <concurrentqueue/concurrentqueue.h>
+#else
+#include <concurrentqueue/moodycamel/concurrentqueue.h>
+#endif
+
+#include <heddle/blocking_queue.hpp>
+#include <heddle/detail/cpu.hpp>
+
+namespace heddle {
+namespace detail {
+
+template <class T>
+class counted_moodycamel {
+ public:
+  using value_type = T;
+  static constexpr queue_order order = queue_order::per_producer;
+  // A push that is counted but stalled holds its place, and thread registration can spin.
+  static constexpr queue_progress progress = queue_progress::blocking;
+  static constexpr bool preallocates = false;
+
+  // Without a token, a dequeue can starve one producer for ever.
+  class consumer {
+   public:
+    explicit consumer(counted_moodycamel& owner) noexcept : owner_(owner), token_(owner.queue_) {}
+
+    std::optional<T> try_pop() noexcept {
+      receiver popped;
+      if (owner_.queue_.try_dequeue(token_, popped)) owner_.count_.fetch_sub(1);
+      return std::move(popped.value);
+    }
+
+   private:
+    counted_moodycamel& owner_;
+    moodycamel::ConsumerToken token_;
+  };
+
+  explicit counted_moodycamel(std::size_t capacity) : queue_(0), capacity_(capacity) {}
+
+  bool try_push(T&& value) {
+    std::uint64_t count = count_.load();
+    do {
+      if (count >= capacity_) return false;
+    } while (!count_.compare_exchange_weak(count, count + 1));
+    if (queue_.enqueue(std::move(value))) return true;
+    count_.fetch_sub(1);
+    throw std::bad_alloc();
+  }
+
+  // Each new token starts at the next producer.
+  std::optional<T> try_pop() noexcept { return consumer(*this).try_pop(); }
+
+  std::size_t size() const noexcept { return count_.load() & ~closed; }
+  void close() noexcept { count_.fetch_or(closed); }
+  void reopen() noexcept { count_.fetch_and(~closed); }
+
+ private:
+  static constexpr std::uint64_t closed = std::uint64_t{1} << 63;  // above every capacity
+
+  // A dequeue assigns, and an element need not be assignable.
+  struct receiver {
+    std::optional<T> value;
+
+    receiver& operator=(T&& element) noexcept {
+      value.emplace(std::move(element));
+      return *this;
+    }
+  };
+
+  // So that a program's own operator new sees this memory too.
+  struct traits : moodycamel::ConcurrentQueueDefaultTraits {
+    static void* malloc(std::size_t bytes) { return ::operator new(bytes, std::nothrow); }
+    static void free(void* memory) { ::operator delete(memory); }
+  };
+
+  moodycamel::ConcurrentQueue<T, traits> queue_;
+  const std::uint64_t capacity_;
+  alignas(writer_spacing) std::atomic<std::uint64_t> count_{0};
+};
+
+}  // namespace detail
+
+template <class T>
+class moodycamel_queue : public blocking_queue<detail::counted_moodycamel, T> {
+ public:
+  using blocking_queue<detail::counted_moodycamel, T>::blocking_queue;
+};
+
+}  // namespace heddle

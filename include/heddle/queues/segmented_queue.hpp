@@ -1,0 +1,215 @@
+// A FIFO over a chain of fixed-size segments, with one locked instruction to push and one to pop.
+//
+// Each end is a cursor, whose position counts the slots claimed there. A thread claims a slot by
+// compare-and-swap and touches the segment only afterwards; a segment is reused only when all its
+// slots are vacated, so nothing else guards it. A cursor's `limit` caches how far claims may go:
+// to the segment's end, and to the other cursor (plus the capacity, for the tail). Each side thus
+// reads the other's cache line only on reaching its limit.
+//
+// It is not lock-free: a pop that has claimed a slot waits for that slot's producer, and a cursor's
+// users wait for whoever moves it to the next segment.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include <heddle/blocking_queue.hpp>
+#include <heddle/detail/cpu.hpp>
+#include <heddle/detail/os.hpp>
+#include <heddle/detail/scope_exit.hpp>
+#include <heddle/detail/segment_store.hpp>
+#include <heddle/detail/spin.hpp>
+
+namespace heddle {
+namespace detail {
+
+template <class T, std::size_t Slots>
+class segment_chain {
+ public:
+  using value_type = T;
+  static constexpr queue_order order = queue_order::fifo;
+  static constexpr queue_progress progress = queue_progress::blocking;
+  static constexpr bool preallocates = false;
+
+  explicit segment_chain(std::size_t capacity) noexcept : capacity_(capacity) {}
+
+  ~segment_chain() {
+    while (try_pop()) {
+    }
+    // The tail moves on before a claim that may then fail, so it can be one segment ahead.
+    for (segment_type* rest = first_unretired(); rest != nullptr;) {
+      delete std::exchange(rest, rest->next);
+    }
+  }
+
+  bool try_push(T&& value) {
+    const auto [part, index] = claim<&segment_chain::raise_tail_limit>(tail_);
+    if (part == nullptr) return false;
+    // The next push's locked instruction would stall until this slot's line has arrived.
+    prefetch_for_write(&part->slots[(index + lookahead) % Slots]);
+    part->slots[index].put(std::move(value));
+    part->filled[index].store(part->stamp, std::memory_order_release);
+    return true;
+  }
+
+  std::optional<T> try_pop() noexcept {
+    const place claimed = claim<&segment_chain::raise_head_limit>(head_);
+    if (claimed.part == nullptr) return std::nullopt;
+    if (!is_filled(claimed)) [[unlikely]] {
+      await_producer(claimed);
+    }
+    const scope_exit vacate([claimed] {
+      claimed.part->vacated[claimed.index].store(claimed.part->stamp, std::memory_order_release);
+    });
+    return claimed.part->slots[claimed.index].take();
+  }
+
+  std::size_t size() const noexcept {
+    const std::uint64_t head = head_.position.load();  // first, so that a false 0 is impossible
+    return std::min<std::uint64_t>((tail_.position.load() & ~closed) - head, capacity_);
+  }
+
+  void close() noexcept { tail_.position.fetch_or(closed); }
+  void reopen() noexcept { tail_.position.fetch_and(~closed); }
+
+ private:
+  using segment_type = segment<T, Slots>;
+
+  // In the tail's position, where it puts every claim past the limit.
+  static constexpr std::uint64_t closed = std::uint64_t{1} << 63;
+  // In a cursor's end, while one thread moves the cursor on.
+  static constexpr std::uint64_t moving = std::uint64_t{1} << 63;
+  static constexpr std::size_t lookahead = 8;
+  // Allocators keep freed pages; after a backlog this long they are asked not to.
+  static constexpr std::uint64_t burst = (std::uint64_t{128} << 20) / sizeof(slot<T>);
+
+  struct alignas(writer_spacing) cursor {
+    std::atomic<std::uint64_t> position{0};
+    // Every value ever stored stays valid, so racing stores need no order.
+    std::atomic<std::uint64_t> limit{0};
+    // The position past `part`. It changes only when `position` has reached it.
+    std::atomic<std::uint64_t> end{0};
+    std::atomic<segment_type*> part{nullptr};
+  };
+
+  struct place {
+    segment_type* part;
+    std::size_t index;
+  };
+
+  template <bool (segment_chain::*RaiseLimit)()>
+  place claim(cursor& at) {
+    for (contention_backoff backoff;;) {
+      std::uint64_t position = at.position.load(std::memory_order_relaxed);
+      // Acquire: from `raise_limit`, so `part` is no older than the limit. If it is newer, the
+      // position has moved on and the swap fails.
+      if (position < at.limit.load(std::memory_order_acquire)) [[likely]] {
+        segment_type* part = at.part.load(std::memory_order_relaxed);
+        if (at.position.compare_exchange_strong(position, position + 1)) [[likely]] {
+          return {part, static_cast<std::size_t>(position % Slots)};
+        }
+        backoff.pause();
+      } else if (!(this->*RaiseLimit)()) {
+        return {nullptr, 0};
+      }
+    }
+  }
+
+  // False if closed or full.
+  [[gnu::noinline]] bool raise_tail_limit() {
+    const std::uint64_t tail = tail_.position.load();
+    const std::uint64_t bound = (capacity_ == unbounded ? 0 : head_.position.load()) + capacity_;
+    if (tail >= bound) return false;
+    if (raise_limit(tail_, tail, bound)) return true;
+
+    segment_type* fresh = store_.obtain();
+    const bool moved = move_on(tail_, tail, [&](segment_type* last) {
+      return (last != nullptr ? last->next : first_) = fresh;
+    });
+    if (!moved) store_.return_unused(fresh);
+    return true;
+  }
+
+  // False if empty.
+  [[gnu::noinline]] bool raise_head_limit() noexcept {
+    const std::uint64_t head = head_.position.load();
+    const std::uint64_t tail = tail_.position.load() & ~closed;
+    if (head >= tail) return false;
+    if (raise_limit(head_, head, tail)) return true;
+
+    segment_type* spent = nullptr;
+    bool burst_ended = false;
+    move_on(head_, head, [&](segment_type* last) {
+      spent = last;
+      in_burst_ = in_burst_ || tail - head >= burst;
+      burst_ended = tail - head <= Slots && std::exchange(in_burst_, false);
+      // The tail has claimed a slot past `last`, and that published the link.
+      return last != nullptr ? last->next : first_;
+    });
+    if (spent != nullptr) store_.retire(spent);
+    if (burst_ended) os::return_free_memory();
+    return true;
+  }
+
+  // False if the cursor must first move to the next segment.
+  static bool raise_limit(cursor& at, std::uint64_t position, std::uint64_t bound) noexcept {
+    for (straggler_backoff backoff;; backoff.pause()) {
+      const std::uint64_t end = at.end.load(std::memory_order_acquire);  // from `move_on`
+      if ((end & moving) != 0) continue;
+      if (end == position) return false;
+      at.limit.store(std::min(end, bound), std::memory_order_release);
+      return true;
+    }
+  }
+
+  // False if another thread does it.
+  template <class Successor>
+  static bool move_on(cursor& at, std::uint64_t end, Successor successor) noexcept {
+    // The caller has acquired this value of `end` already, in `raise_limit`.
+    if (!at.end.compare_exchange_strong(end, end | moving, std::memory_order_relaxed)) return false;
+    at.part.store(successor(at.part.load(std::memory_order_relaxed)), std::memory_order_relaxed);
+    at.end.store(end + Slots, std::memory_order_release);
+    return true;
+  }
+
+  static bool is_filled(place at) noexcept {
+    // Acquire: from the store that ends a push.
+    return at.part->filled[at.index].load(std::memory_order_acquire) == at.part->stamp;
+  }
+
+  [[gnu::noinline]] static void await_producer(place at) noexcept {
+    for (straggler_backoff backoff; !is_filled(at);) backoff.pause();
+  }
+
+  segment_type* first_unretired() const noexcept {
+    segment_type* part = head_.part.load(std::memory_order_relaxed);
+    return part != nullptr ? part : first_;
+  }
+
+  const std::uint64_t capacity_;
+  segment_type* first_ = nullptr;  // written once, by the tail's first move
+  cursor tail_;
+  cursor head_;
+  bool in_burst_ = false;  // belongs to whoever moves the head
+  segment_store<segment_type> store_;
+};
+
+// About 16 KB to a segment.
+template <class T>
+using default_segment_chain =
+    segment_chain<T, std::clamp<std::size_t>(std::bit_floor(16384 / sizeof(T)), 4, 256)>;
+
+}  // namespace detail
+
+template <class T>
+class segmented_queue : public blocking_queue<detail::default_segment_chain, T> {
+ public:
+  using blocking_queue<detail::default_segment_chain, T>::blocking_queue;
+};
+
+}  // namespace heddle

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <new>
+#include <stop_token>
+#include <type_traits>
+#include <utility>
+
+#include <heddle/detail/callable.hpp>
+#include <heddle/detail/scope_exit.hpp>
+
+namespace heddle {
+namespace detail {
+
+// Whether copying its bytes and forgetting the original moves an object.
+template <class F>
+inline constexpr bool moves_as_bytes = std::is_trivially_copyable_v<F>;
+
+// A callable that does not fit in a task.
+template <class F>
+struct boxed_callable {
+  std::unique_ptr<F> callable;
+
+  void operator()(const std::stop_token& stop) { static_cast<void>(call_task(*callable, stop)); }
+};
+
+template <class F>
+inline constexpr bool moves_as_bytes<boxed_callable<F>> = true;
+
+class job_entry;
+
+}  // namespace detail
+
+// A move-only callable that runs at most once; the element of a pool's queue. It is one cache line,
+// and holds a nothrow-movable callable of up to 56 bytes without allocating.
+class task {
+ public:
+  task() noexcept {}
+
+  // Throws std::invalid_argument if the callable is empty.
+  template <class F>
+    requires(!std::same_as<std::remove_cvref_t<F>, task> && detail::task_callable<F>)
+  task(F&& callable) {  // NOLINT(bugprone-forwarding-reference-overload): it is constrained
+    using callable_type = std::decay_t<F>;
+    detail::refuse_empty(callable);
+    if constexpr (sizeof(callable_type) <= sizeof(storage_) &&
+                  alignof(callable_type) <= alignment &&
+                  std::is_nothrow_move_constructible_v<callable_type>) {
+      emplace<callable_type>(std::forward<F>(callable));
+    } else {
+      using box = detail::boxed_callable<callable_type>;
+      emplace<box>(box{std::make_unique<callable_type>(std::forward<F>(callable))});
+    }
+  }
+
+  task(task&& other) noexcept { take(other); }
+
+  task& operator=(task&& other) noexcept {
+    if (this != &other) {
+      reset();
+      take(other);
+    }
+    return *this;
+  }
+
+  ~task() { reset(); }
+
+  explicit operator bool() const noexcept { return operations_ != nullptr; }
+  friend bool operator==(const task& self, std::nullptr_t) noexcept { return !self; }
+
+  // Calls the callable and destroys it, which leaves the task empty.
+  void operator()(const std::stop_token& stop = {}) {
+    if (operations_ == nullptr) throw std::bad_function_call();
+    std::exchange(operations_, nullptr)->run(storage_, stop);
+  }
+
+  void reset() noexcept {
+    if (operations_ == nullptr) return;
+    const auto destroy = std::exchange(operations_, nullptr)->destroy;
+    if (destroy != nullptr) destroy(storage_);
+  }
+
+ private:
+  friend class detail::job_entry;
+
+  static constexpr std::size_t alignment = 16;
+
+  struct operations {
+    void (*run)(void* callable, const std::stop_token& stop);
+    void (*move)(void* from, void* to) noexcept;  // null if copying the bytes will do
+    void (*destroy)(void* callable) noexcept;     // null if there is nothing to do
+    bool is_job_entry;
+  };
+
+  template <class F>
+  struct handler {
+    static F& at(void* callable) noexcept { return *std::launder(static_cast<F*>(callable)); }
+    static void destroy(void* callable) noexcept { at(callable).~F(); }
+
+    static void run(void* callable, const std::stop_token& stop) {
+      const detail::scope_exit release([callable] { destroy(callable); });
+      static_cast<void>(detail::call_task(at(callable), stop));
+    }
+
+    static void move(void* from, void* to) noexcept {
+      ::new (to) F(std::move(at(from)));
+      destroy(from);
+    }
+
+    static constexpr operations table{run, detail::moves_as_bytes<F> ? nullptr : move,
+                                      std::is_trivially_destructible_v<F> ? nullptr : destroy,
+                                      std::is_same_v<F, detail::job_entry>};
+  };
+
+  template <class F, class Source>
+  void emplace(Source&& source) {
+    ::new (static_cast<void*>(storage_)) F(std::forward<Source>(source));
+    operations_ = &handler<F>::table;
+  }
+
+  void take(task& other) noexcept {
+    const operations* taken = std::exchange(other.operations_, nullptr);
+    operations_ = taken;
+    if (taken == nullptr) return;
+    if (taken->move != nullptr) {
+      taken->move(other.storage_, storage_);
+    } else {
+      std::memcpy(storage_, other.storage_, sizeof(storage_));
+    }
+  }
+
+  alignas(alignment) std::byte storage_[56];
+  const operations* operations_ = nullptr;
+};
+
+}  // namespace heddle

@@ -1,0 +1,37 @@
+// The one list of backends. Every test and tool is driven from it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <heddle/heddle.hpp>
+#include <heddle/queues/moodycamel_queue.hpp>
+
+namespace heddle::verify {
+
+inline constexpr std::string_view default_backend = "segmented";
+
+// Calls `visit.template operator()<Queue>(name)` for each.
+template <class Visitor>
+void for_each_backend(Visitor&& visit) {
+  visit.template operator()<mutex_queue>("mutex");
+  visit.template operator()<array_blocking_queue>("array-blocking");
+  visit.template operator()<ring_queue>("ring");
+  visit.template operator()<segmented_queue>("segmented");
+  visit.template operator()<moodycamel_queue>("moodycamel");
+}
+
+struct backend_traits {
+  queue_order order;
+  queue_progress progress;
+  bool preallocates;
+};
+
+std::vector<std::string> backend_names();
+
+// For an unknown name these throw std::invalid_argument, which lists the valid ones.
+backend_traits traits_of(std::string_view backend);
+any_executor make_executor(std::string_view backend, options settings);
+
+}  // namespace heddle::verify
