@@ -5,12 +5,8 @@ target_include_directories(heddle_backend_list SYSTEM INTERFACE ${HEDDLE_MOODYCA
 target_link_libraries(heddle_backend_list INTERFACE heddle::heddle)
 
 # Every backend compiled once, behind any_executor.
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/backends.cpp) # Guard: goes once the source exists.
-  add_library(heddle_backends STATIC backends.cpp)
-  target_link_libraries(heddle_backends PUBLIC heddle_backend_list PRIVATE fmt::fmt)
-else()
-  add_library(heddle_backends ALIAS heddle_backend_list)
-endif()
+add_library(heddle_backends STATIC backends.cpp)
+target_link_libraries(heddle_backends PUBLIC heddle_backend_list PRIVATE fmt::fmt)
 
 heddle_add_present(scenario naive)
 if(HEDDLE_EXPLORER)
@@ -25,6 +21,6 @@ if(BUILD_TESTING)
     heddle_add_present(explore)
   endif()
   if(HEDDLE_INSTALL AND NOT HEDDLE_SANITIZER)
-    heddle_add_present(package)
+    add_subdirectory(package)
   endif()
 endif()

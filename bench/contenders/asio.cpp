@@ -1,0 +1,42 @@
+// Boost.Asio's thread_pool.
+
+#include <boost/asio/defer.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include "bench/workloads/pool_workloads.hpp"
+
+namespace heddle::bench {
+namespace {
+
+class asio_pool {
+ public:
+  static constexpr bool can_block = false;
+
+  explicit asio_pool(pool_shape shape) : pool_(shape.workers) {}
+
+  template <class Task>
+  void post(Task task) {
+    boost::asio::post(pool_, std::move(task));
+  }
+
+  template <class Task>
+  auto submit(Task task) {
+    return submit_with_promise(*this, std::move(task));
+  }
+
+  // defer queues on the worker, which takes the pool's lock once for both when its task ends.
+  template <class Task>
+  void fork(Task left, Task right) {
+    boost::asio::defer(pool_, std::move(left));
+    boost::asio::defer(pool_, std::move(right));
+  }
+
+ private:
+  boost::asio::thread_pool pool_;
+};
+
+const bool asio_entered = enter_contender("asio", role::peer, pool_workloads<asio_pool>());
+
+}  // namespace
+}  // namespace heddle::bench

@@ -1,0 +1,19 @@
+// A host may move virtual CPUs between cores that share a cache and cores that do not, which
+// changes every figure several times over. Runs are comparable only within one placement.
+#pragma once
+
+#include <cstdint>
+
+namespace heddle::bench {
+
+enum class placement : std::uint8_t { near, far, unprobed, moved };
+
+inline constexpr double far_from_ns = 110;
+
+// The nanoseconds that a cache line takes from the first CPU that this process may use to the
+// second. 0 with one CPU, and where threads cannot be pinned.
+double probe_placement();
+
+placement classify_placement(double before_ns, double after_ns);
+
+}  // namespace heddle::bench
