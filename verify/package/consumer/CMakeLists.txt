@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+
+if(HEDDLE_SOURCE)
+  include(CTest) # The parent's tests must not switch heddle's on.
+  add_subdirectory(${HEDDLE_SOURCE} heddle)
+else()
+  find_package(heddle 0.1 REQUIRED)
+endif()
+
+add_executable(answer answer.cpp)
+target_link_libraries(answer PRIVATE heddle::heddle)

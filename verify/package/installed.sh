@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Usage: installed.sh BUILD-DIR LIBDIR TOOL...
+# Installs, moves the prefix, and uses everything in it.
+# shellcheck source=verify/package/common.sh
+source "$(dirname "$0")/common.sh"
+
+build_dir=$1 libdir=$2 tools=("${@:3}")
+prefix="$work/moved prefix"
+cmake --install "$build_dir" --prefix "$work/first"
+mv first "$prefix"
+if grep -rIlF -e "$build_dir" -e "$work/first" "$prefix"; then exit 1; fi
+
+build_consumer "-DCMAKE_PREFIX_PATH=$prefix"
+grep -qF "heddle_DIR:PATH=$prefix" build/CMakeCache.txt
+
+PKG_CONFIG_LIBDIR="$prefix/$libdir/pkgconfig" pkg-config --cflags --libs heddle |
+  xargs "$CXX" -std=c++20 consumer/answer.cpp -o answer
+[[ $(./answer) == 42 ]]
+
+for tool in "${tools[@]}"; do
+  test -x "$prefix/bin/$tool"
+done
+PATH="$prefix/bin:$PATH"
+heddle-stress --queue segmented --seconds 0.1 --seed 1
+heddle-bench --rounds=1 --benchmark_min_time=0.001 --benchmark_filter=^futures/segmented
+
+if [[ -x $prefix/bin/heddle-c++ ]]; then
+  heddle-c++ -std=c++20 consumer/race.cpp -o race
+  if ldd race | grep -F "$build_dir"; then exit 1; fi
+  status=0
+  ./race >report 2>&1 || status=$?
+  cat report
+  ((status == 1))
+  grep -qi 'data race' report
+fi
