@@ -6,7 +6,7 @@ target_link_libraries(heddle_backend_list INTERFACE heddle::heddle)
 
 # Every backend compiled once, behind any_executor.
 add_library(heddle_backends STATIC backends.cpp)
-target_link_libraries(heddle_backends PUBLIC heddle_backend_list PRIVATE fmt::fmt)
+target_link_libraries(heddle_backends PUBLIC heddle_backend_list)
 
 heddle_add_present(scenario naive)
 if(HEDDLE_EXPLORER)
