@@ -61,7 +61,7 @@ class comparison_reporter : public benchmark::BenchmarkReporter {
   void Finalize() override {
     show_progress("");
     // Random interleaving must not shuffle the rows and columns.
-    std::ranges::stable_sort(samples_, {}, [](const sample& run) {
+    std::ranges::sort(samples_, {}, [](const sample& run) {
       return std::ranges::find(entries(), run.workload + '/' + run.contender, name_of);
     });
     fmt::print("\n{}", format_comparison(samples_));
@@ -78,9 +78,12 @@ class comparison_reporter : public benchmark::BenchmarkReporter {
 }  // namespace
 
 bool enter_contender(const std::string& name, role side, const std::vector<workload>& workloads) {
-  for (const auto& job : workloads) entries().push_back({{job.name, name, side, {}}, job.run});
-  std::ranges::stable_partition(
-      entries(), [](const entry& entered) { return entered.identity.side != role::peer; });
+  const auto is_peer = [](const entry& entered) { return entered.identity.side == role::peer; };
+  for (const auto& job : workloads) {
+    const auto place =
+        side == role::peer ? entries().end() : std::ranges::find_if(entries(), is_peer);
+    entries().insert(place, {{job.name, name, side, {}}, job.run});
+  }
   return true;
 }
 
