@@ -1,0 +1,1 @@
+add_library(heddle_tsan_suppressions OBJECT moodycamel_tsan.cpp)

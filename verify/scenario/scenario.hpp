@@ -1,0 +1,196 @@
+// One use of a pool, as a plain value that every harness can run. See docs/scenarios.md.
+// Every scenario that passes `validate` ends on a correct pool.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <heddle/options.hpp>
+
+namespace heddle::verify {
+
+using microseconds = std::int64_t;
+
+namespace limit {
+inline constexpr int threads = 64;
+inline constexpr int workers = 256;
+inline constexpr int tasks = 100'000;      // task numbers lie below it
+inline constexpr int operations = 10'000;  // in all
+inline constexpr int nesting = 16;         // of tasks that submit tasks
+inline constexpr int gates = 16;
+inline constexpr int capacity = 1 << 20;
+inline constexpr microseconds wait = 100'000;  // also the longest keep-alive that is waited out
+inline constexpr microseconds keep_alive = 3'600'000'000;
+inline constexpr std::size_t file_bytes = std::size_t{4} << 20;
+}  // namespace limit
+
+enum class pool_kind { heddle, naive };
+enum class naive_bug {
+  lock_leak,
+  lost_task,
+  stale_decrement,
+  no_replacement,
+  retire_race,
+  racy_count
+};
+
+// heddle::rejection, and two handlers: one runs the task, and one drops it.
+enum class policy {
+  abort,
+  caller_runs,
+  discard,
+  discard_oldest,
+  block,
+  handler_runs,
+  handler_drops
+};
+
+// Whether before_task and after_task are set, and whether all hooks but on_error throw.
+enum class hook_kind { none, quiet, throwing };
+
+// Beside each, the fields of `operation` that it reads.
+enum class op {
+  execute,            // task, count: one call for each of `count` tasks, numbered from `task`
+  try_execute,        // task, count, us
+  submit,             // task, count
+  invoke_all,         // task, count, us
+  invoke_any,         // task, count, us
+  get,                // task
+  wait,               // task, us
+  cancel,             // task
+  wait_idle,          // us
+  shutdown,           //
+  shutdown_now,       //
+  await_termination,  // us
+  prestart,           //
+  resize,             // core, max
+  set_keep_alive,     // us
+  set_core_timeout,   // on
+  set_on_full,        // on_full
+  stats,              //
+  destroy,            // the executor; `validate` sees to it that no other call can overlap
+  hold,               // gate: a task blocks until it opens, or a stoppable one is asked to stop
+  open,               // gate: for good
+  sleep,              // us
+  settle,             // a thread waits until all else is at rest, which is checked and observed
+  expire,             // as `settle`, after every keep-alive up to limit::wait has run out
+};
+
+struct operation {
+  op kind = op::execute;
+  int task = 0;
+  int count = 1;
+  std::optional<microseconds> us{};  // none: the untimed call
+  int gate = 0;
+  int core = 0;
+  int max = 1;
+  bool on = false;
+  policy on_full = policy::abort;
+
+  bool operator==(const operation&) const = default;
+};
+
+using script = std::vector<operation>;
+
+struct behaviour {
+  script does{};
+  bool throws = false;     // after its script
+  bool stoppable = false;  // takes a stop token
+  bool large = false;      // over-aligned, and too large to be stored in a heddle::task
+  bool reenters = false;   // its destructor calls the pool, which hangs under a pool lock
+
+  bool operator==(const behaviour&) const = default;
+};
+
+struct pool_options {
+  int core = 1;
+  int max = 1;
+  std::optional<int> capacity{};  // unbounded
+  microseconds keep_alive_us = 60'000'000;
+  bool core_timeout = false;
+  policy on_full = policy::abort;
+  heddle::growth growth = heddle::growth::automatic;
+  hook_kind hooks = hook_kind::none;
+
+  bool operator==(const pool_options&) const = default;
+};
+
+struct scenario {
+  pool_kind pool = pool_kind::heddle;
+  std::string queue = "segmented";  // the naive pool has its own
+  std::vector<naive_bug> bugs{};    // those left in the naive pool
+  pool_options options{};
+  std::vector<int> failing_starts{};  // calls of the thread factory, counted from 0
+  script setup{};                     // runs first, on the first thread
+  std::vector<script> threads{};
+  std::map<int, behaviour> tasks{};  // a task that is not listed just returns
+
+  const behaviour& task(int number) const;
+  int task_count() const;  // the highest number submitted, plus 1
+
+  bool operator==(const scenario&) const = default;
+};
+
+constexpr bool is_bulk(op kind) { return kind == op::invoke_all || kind == op::invoke_any; }
+constexpr bool submits(op kind) { return kind <= op::invoke_any; }
+constexpr bool uses_future(op kind) { return kind >= op::get && kind <= op::cancel; }
+constexpr bool calls_pool(op kind) { return kind <= op::destroy && !uses_future(kind); }
+
+// Calls `visit(script)` for the setup, each thread and each listed task.
+template <class Scenario, class Visitor>
+void for_each_script(Scenario& plan, Visitor visit) {
+  visit(plan.setup);
+  for (auto& thread : plan.threads) visit(thread);
+  for (auto& [number, task] : plan.tasks) visit(task.does);
+}
+
+// "threads[1][0].task: task 3 is submitted twice"
+class scenario_error : public std::runtime_error {
+ public:
+  scenario_error(const std::string& place, const std::string& problem)
+      : std::runtime_error(place.empty() ? problem : place + ": " + problem) {}
+};
+
+void validate(const scenario& plan);  // throws scenario_error
+bool is_valid(const scenario& plan);
+
+// The names in files and on command lines, in the order of the enumerators.
+template <class Enum>
+inline constexpr std::array<std::string_view, 0> names_of{};
+template <>
+inline constexpr auto names_of<pool_kind> = std::to_array<std::string_view>({"heddle", "naive"});
+template <>
+inline constexpr auto names_of<naive_bug> = std::to_array<std::string_view>(
+    {"lock-leak", "lost-task", "stale-decrement", "no-replacement", "retire-race", "racy-count"});
+template <>
+inline constexpr auto names_of<policy> =
+    std::to_array<std::string_view>({"abort", "caller_runs", "discard", "discard_oldest", "block",
+                                     "handler_runs", "handler_drops"});
+template <>
+inline constexpr auto names_of<hook_kind> =
+    std::to_array<std::string_view>({"none", "quiet", "throwing"});
+template <>
+inline constexpr auto names_of<growth> =
+    std::to_array<std::string_view>({"automatic", "when_full", "eager"});
+template <>
+inline constexpr auto names_of<op> = std::to_array<std::string_view>(
+    {"execute",     "try_execute", "submit",         "invoke_all",
+     "invoke_any",  "get",         "wait",           "cancel",
+     "wait_idle",   "shutdown",    "shutdown_now",   "await_termination",
+     "prestart",    "resize",      "set_keep_alive", "set_core_timeout",
+     "set_on_full", "stats",       "destroy",        "hold",
+     "open",        "sleep",       "settle",         "expire"});
+
+template <class Enum>
+constexpr std::string_view name_of(Enum value) {
+  return names_of<Enum>[static_cast<std::size_t>(value)];
+}
+
+}  // namespace heddle::verify
