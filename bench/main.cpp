@@ -5,8 +5,10 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstdio>
+#include <filesystem>
 #include <fstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -33,7 +35,7 @@ void declare_flags(CLI::App& app, settings& chosen) {
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
   app.add_option("--benchmark_min_time", chosen.min_time, "Seconds that a run lasts, at least")
-      ->check(CLI::Range(1e-6, 60.0))
+      ->check(CLI::Range(1e-6, 10.0))
       ->capture_default_str();
   app.add_option("--benchmark_repetitions", chosen.repetitions,
                  "Runs of each benchmark in random order, in place of the rounds")
@@ -44,10 +46,36 @@ void declare_flags(CLI::App& app, settings& chosen) {
              "Its flags:");
 }
 
+// Google Benchmark empties its file before it reads the filter. So that a mistyped or interrupted
+// run keeps the earlier results, it writes a draft, which replaces them at the end.
+class result_file {
+ public:
+  explicit result_file(const std::string& path) : path_(path), draft_(path) {
+    if (path.empty()) return;
+    std::error_code unreadable;  // Then it cannot be written either.
+    const auto present = std::filesystem::symlink_status(path, unreadable);
+    if (!exists(present) || is_regular_file(present)) draft_ += ".part";
+    if (!std::ofstream(draft_, std::ios::app)) throw std::invalid_argument("cannot write " + path);
+  }
+
+  ~result_file() {
+    if (draft_ != path_) std::remove(draft_.c_str());
+  }
+
+  const std::string& draft() const { return draft_; }
+
+  void keep() const {
+    if (draft_ != path_) std::filesystem::rename(draft_, path_);
+  }
+
+ private:
+  std::string path_;
+  std::string draft_;
+};
+
 [[noreturn]] void refuse_flags() {
-  fmt::print(stderr, "heddle-bench: unknown flag or value. Besides --rounds=N, these are valid:\n");
   benchmark::PrintDefaultHelp();
-  std::exit(misuse);
+  throw std::invalid_argument("unknown flag or value; those above are valid, and --rounds=N");
 }
 
 void initialize_google_benchmark(std::vector<std::string>& arguments) {
@@ -76,17 +104,14 @@ int run(int argc, char** argv) {
     benchmark::PrintDefaultHelp();
     return 0;
   }
-  if (!chosen.out.empty() && !std::ofstream(chosen.out, std::ios::app)) {
-    fmt::print(stderr, "heddle-bench: cannot write '{}'\n", chosen.out);
-    return misuse;
-  }
 
+  const result_file results(chosen.out);
   const bool repeats = app.count("--benchmark_repetitions") > 0;
   std::vector<std::string> arguments{
       argv[0], fmt::format("--benchmark_min_time={}", chosen.min_time),
       fmt::format("--benchmark_repetitions={}", chosen.repetitions),
       fmt::format("--benchmark_enable_random_interleaving={}", repeats),
-      "--benchmark_out=" + chosen.out};
+      "--benchmark_out=" + results.draft()};
   const auto extras = app.remaining();
   arguments.insert(arguments.end(), extras.begin(), extras.end());
   initialize_google_benchmark(arguments);
@@ -94,7 +119,8 @@ int run(int argc, char** argv) {
   const auto given = [&](const char* flag) {
     return std::ranges::any_of(extras, [&](const auto& extra) { return extra.starts_with(flag); });
   };
-  const bool one_round = (repeats && app.count("--rounds") == 0) || given("--benchmark_list_tests");
+  const bool lists = given("--benchmark_list_tests");
+  const bool one_round = lists || (repeats && app.count("--rounds") == 0);
   register_rounds(one_round ? 1 : chosen.rounds);
   // The table needs each run's probes, which aggregates have lost.
   const bool plain = given("--benchmark_format") || given("--benchmark_report_aggregates_only") ||
@@ -103,10 +129,24 @@ int run(int argc, char** argv) {
     fmt::print(stderr, "{}", describe_names());
     return misuse;
   }
+  if (!lists) results.keep();
   return 0;
 }
 
 }  // namespace
 }  // namespace heddle::bench
 
-int main(int argc, char** argv) { return heddle::bench::run(argc, argv); }
+int main(int argc, char** argv) {
+  const auto report = [](const std::exception& error, int status) {
+    std::fflush(stdout);
+    fmt::print(stderr, "heddle-bench: {}\n", error.what());
+    return status;
+  };
+  try {
+    return heddle::bench::run(argc, argv);
+  } catch (const std::invalid_argument& error) {
+    return report(error, heddle::bench::misuse);
+  } catch (const std::exception& error) {
+    return report(error, 1);
+  }
+}

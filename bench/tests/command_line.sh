@@ -35,3 +35,10 @@ expect 0 'futures/ring/real_time_median' "${quick[@]}" --benchmark_filter=^futur
 # Every workload on every contender, each of which checks that its tasks ran once.
 expect 0 '^workload +cores .*segmented .*lead$' "${quick[@]}" "--benchmark_out=$work/runs.json"
 diff <("$bench" --benchmark_list_tests) <(sed -n 's/ *"name": "\(.*\)",/\1/p' "$work/runs.json")
+
+# A mistake keeps the results that were there, and leaves no draft.
+cp "$work/runs.json" "$work/earlier.json"
+expect 2 'Failed to match' --benchmark_filter=nothing "--benchmark_out=$work/runs.json"
+expect 2 'unknown flag' --fastest "--benchmark_out=$work/runs.json"
+cmp "$work/runs.json" "$work/earlier.json"
+[[ ! -e $work/runs.json.part ]]
