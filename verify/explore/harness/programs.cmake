@@ -1,0 +1,36 @@
+# explore_programs(SUITE RUNS N SOURCES FILE...) builds the files into explore_SUITE, and adds the
+# test explore.SUITE.NAME for each program that they declare (see program.h). N, a multiple of
+# 1,000, is the number of schedules that each correct program must survive.
+function(explore_programs suite)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" RUNS SOURCES)
+  set(harness ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set(target explore_${suite})
+
+  add_executable(${target} ${harness}/main.c ${arg_SOURCES})
+  target_include_directories(${target} PRIVATE ${harness})
+  set_target_properties(${target} PROPERTIES C_STANDARD 11)
+  heddle_explore(${target})
+
+  # C has no namespaces to keep the files apart, and compiles quickly anyway.
+  set(c_sources ${harness}/main.c ${arg_SOURCES})
+  list(FILTER c_sources INCLUDE REGEX "\\.c$")
+  set_source_files_properties(${c_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${arg_SOURCES})
+  set(pattern "^(CORRECT|TWINS|REFUSED)\\(([a-z0-9_]+),?([^)]*)\\)")
+  foreach(source IN LISTS arg_SOURCES)
+    file(STRINGS ${source} declarations REGEX "${pattern}")
+    foreach(declaration IN LISTS declarations)
+      if(declaration MATCHES "${pattern}")
+        string(REPLACE " " "" expected "${CMAKE_MATCH_3}")
+        explore_test(${suite}.${CMAKE_MATCH_2} ${harness}/judge.sh $<TARGET_FILE:${target}>
+                     ${arg_RUNS} ${CMAKE_MATCH_1} ${CMAKE_MATCH_2} ${expected})
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+function(explore_test name)
+  add_test(NAME explore.${name} COMMAND ${ARGN})
+  set_tests_properties(explore.${name} PROPERTIES LABELS explore TIMEOUT 120)
+endfunction()
