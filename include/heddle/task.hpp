@@ -122,14 +122,14 @@ class task {
   }
 
   void take(task& other) noexcept {
-    const operations* taken = std::exchange(other.operations_, nullptr);
-    operations_ = taken;
-    if (taken == nullptr) return;
-    if (taken->move != nullptr) {
+    const operations* taken = other.operations_;
+    if (taken != nullptr && taken->move != nullptr) [[unlikely]] {
       taken->move(other.storage_, storage_);
     } else {
       std::memcpy(storage_, other.storage_, sizeof(storage_));
     }
+    operations_ = taken;
+    other.operations_ = nullptr;  // last, so that it can be left out before a destructor
   }
 
   alignas(alignment) std::byte storage_[56];

@@ -50,7 +50,7 @@ bool pool::push(Self& self, task& work) {
 
 // The common case: the pool is fully staffed and the queue has room.
 template <class Self>
-bool pool::try_push_quickly(Self& self, task& work) {
+[[gnu::flatten]] bool pool::try_push_quickly(Self& self, task& work) {
   pool& base = self;
   if (base.is_understaffed()) return false;
   const submitter_mark mark(&base);
@@ -128,6 +128,8 @@ inline bool pool::has_room() const noexcept {
 
 // May return early.
 inline void pool::await_room(submission& attempt, deadline limit) {
+  // Taking each slot as it comes free would cost the workers a cache miss for every task.
+  if (capacity_ >= 64) relax_for(std::chrono::microseconds(2));
   if (has_room()) {
     attempt.backoff.pause();  // another thread is in the middle of a push or pop
     return;

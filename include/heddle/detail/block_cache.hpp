@@ -87,7 +87,9 @@ class block_cache {
 };
 
 template <class T>
-inline constexpr std::size_t block_size = sizeof(T) <= 128 ? 128 : 256;
+inline constexpr std::size_t block_size = sizeof(T) <= 64    ? 64
+                                          : sizeof(T) <= 128 ? 128
+                                                             : 256;
 
 template <class T>
 inline constexpr bool fits_block = sizeof(T) <= block_size<T> && alignof(T) <= cache_line;

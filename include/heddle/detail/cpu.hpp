@@ -18,6 +18,8 @@ inline void cpu_relax() noexcept {
 #endif
 }
 
+inline void prefetch(const void* address) noexcept { __builtin_prefetch(address); }
+
 inline void prefetch_for_write(const void* address) noexcept {
 #if defined(__x86_64__)
   // Without -mprfchw the builtin would fetch for reading.

@@ -25,7 +25,7 @@ inline const char* describe(const std::exception_ptr& error) noexcept {
   }
 }
 
-inline void pool::report(const std::exception_ptr& error) noexcept {
+[[gnu::noinline]] inline void pool::report(const std::exception_ptr& error) noexcept {
   const auto print = [this](const std::exception_ptr& uncaught) {
     std::fprintf(stderr, "heddle: uncaught exception in pool %llu%s%s: %s\n",
                  static_cast<unsigned long long>(number_), options_.name.empty() ? "" : ", ",
@@ -39,7 +39,7 @@ inline void pool::report(const std::exception_ptr& error) noexcept {
 }
 
 template <class Hook, class... Arguments>
-void pool::call_hook(const Hook& hook, const Arguments&... arguments) noexcept {
+[[gnu::noinline]] void pool::call_hook(const Hook& hook, const Arguments&... arguments) noexcept {
   if (!hook) return;
   if (const auto error = exception_of([&] { hook(arguments...); })) {
     hook_errors_.fetch_add(1, std::memory_order_relaxed);

@@ -83,7 +83,7 @@ class segment_store {
                                                std::memory_order_relaxed));
   }
 
-  shelf<Segment, 8> spares_;
+  shelf<Segment, 4> spares_;
   std::atomic<Segment*> lingering_{nullptr};
 };
 

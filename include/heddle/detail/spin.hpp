@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <thread>
 
 #include <heddle/detail/cpu.hpp>
@@ -34,10 +36,20 @@ class contention_backoff {
   int rounds_ = 8;
 };
 
+// The same, where `position` counts the winners' operations. If they come faster than a cache line
+// can travel, joining in only slows them, so this stays away longer and offers its CPU.
+[[gnu::noinline]] inline void give_way(const std::atomic<std::uint64_t>& position) noexcept {
+  const std::uint64_t before = position.load(std::memory_order_relaxed);
+  relax(12);
+  if (position.load(std::memory_order_relaxed) - before < 6) return;
+  std::this_thread::yield();
+  relax_for(std::chrono::microseconds(10));
+}
+
 // While another thread is within a few instructions of finishing a step, unless it was preempted.
 class straggler_backoff {
  public:
-  void pause() noexcept {
+  [[gnu::noinline]] void pause() noexcept {
     ++pauses_;
     if (pauses_ <= 2) {
       relax(8 * pauses_);
@@ -63,11 +75,16 @@ class adaptive_spin {
     began_ = clock::now();
     if (!os::has_several_cpus()) return ready();
     const deadline end = std::min(limit, began_ + budget_);
-    do {
+    for (deadline now = began_; now < end; now = clock::now()) {
       if (ready()) return true;
-      relax(1);
-    } while (clock::now() < end);
-    return false;
+      // The thread that it waits for may need this CPU.
+      if (now - began_ < before_yielding) {
+        relax(1);
+      } else {
+        std::this_thread::yield();
+      }
+    }
+    return ready();
   }
 
   // To be called after the sleep that followed a failed spin.
@@ -78,6 +95,7 @@ class adaptive_spin {
 
  private:
   static constexpr std::chrono::nanoseconds shortest{1'000};
+  static constexpr std::chrono::nanoseconds before_yielding{2'000};
   static constexpr std::chrono::nanoseconds longest{50'000};  // outlasts a peer's wake-up
 
   std::chrono::nanoseconds budget_{4'000};

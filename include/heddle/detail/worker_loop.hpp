@@ -51,7 +51,7 @@ class pacer {
 };
 
 template <class Queue, class Consumer>
-void pool::work(worker& self, const Queue& queue, Consumer& source) noexcept {
+[[gnu::flatten]] void pool::work(worker& self, const Queue& queue, Consumer& source) noexcept {
   pacer pace;
   straggler_backoff backoff;
   bool was_searcher = !self.delivery;
@@ -85,7 +85,7 @@ void pool::work(worker& self, const Queue& queue, Consumer& source) noexcept {
   } while (await_work(self) == next_step::take_tasks);
 }
 
-inline void pool::run_delivery(worker& self) noexcept {
+[[gnu::noinline]] inline void pool::run_delivery(worker& self) noexcept {
   self.delivered.wait();
   self.delivered.lower();
   self.expects_delivery = false;
@@ -98,7 +98,7 @@ inline bool pool::is_recalled() const noexcept {
 }
 
 // The worker is not a searcher on entry, nor on return.
-inline pool::next_step pool::await_work(worker& self) noexcept {
+[[gnu::noinline]] inline pool::next_step pool::await_work(worker& self) noexcept {
   const deadline idle_since = clock::now();
   // A pool is idle only when its workers sleep, and a hand-off finds only sleepers.
   const auto should_look = [this] {

@@ -113,7 +113,8 @@ inline deadline pool::expiry(deadline idle_since) const noexcept {
 
 // Every reason for a worker to leave is here. The worker is neither a searcher nor a sleeper, and
 // `idle_since` is `never` between two tasks. If it leaves, the lock is released.
-inline bool pool::try_leave(lock_type& lock, worker& self, deadline idle_since) noexcept {
+[[gnu::noinline]] inline bool pool::try_leave(lock_type& lock, worker& self,
+                                              deadline idle_since) noexcept {
   const auto [state, workers] = word_.load();
   const bool surplus = workers > max_.load(std::memory_order_relaxed);
   const bool leaves_queue_to_others = state >= run_state::stop || (surplus && live_workers_ > 1);

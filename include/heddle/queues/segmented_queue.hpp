@@ -48,10 +48,10 @@ class segment_chain {
   }
 
   bool try_push(T&& value) {
-    const auto [part, index] = claim<&segment_chain::raise_tail_limit>(tail_);
+    const auto [part, index, room] = claim<&segment_chain::raise_tail_limit>(tail_);
     if (part == nullptr) return false;
-    // The next push's locked instruction would stall until this slot's line has arrived.
-    prefetch_for_write(&part->slots[(index + lookahead) % Slots]);
+    // A locked instruction waits for earlier stores, so their lines must have arrived by then.
+    if (index + lookahead < Slots) prefetch_for_write(&part->slots[index + lookahead]);
     part->slots[index].put(std::move(value));
     part->filled[index].store(part->stamp, std::memory_order_release);
     return true;
@@ -60,6 +60,9 @@ class segment_chain {
   std::optional<T> try_pop() noexcept {
     const place claimed = claim<&segment_chain::raise_head_limit>(head_);
     if (claimed.part == nullptr) return std::nullopt;
+    // Only slots that are claimed already: the others' lines are about to be written.
+    if (claimed.room > lookahead)
+      prefetch_for_write(&claimed.part->slots[claimed.index + lookahead]);
     if (!is_filled(claimed)) [[unlikely]] {
       await_producer(claimed);
     }
@@ -84,7 +87,7 @@ class segment_chain {
   static constexpr std::uint64_t closed = std::uint64_t{1} << 63;
   // In a cursor's end, while one thread moves the cursor on.
   static constexpr std::uint64_t moving = std::uint64_t{1} << 63;
-  static constexpr std::size_t lookahead = 8;
+  static constexpr std::size_t lookahead = 16;
   // Allocators keep freed pages; after a backlog this long they are asked not to.
   static constexpr std::uint64_t burst = (std::uint64_t{128} << 20) / sizeof(slot<T>);
 
@@ -92,6 +95,8 @@ class segment_chain {
     std::atomic<std::uint64_t> position{0};
     // Every value ever stored stays valid, so racing stores need no order.
     std::atomic<std::uint64_t> limit{0};
+    // The other cursor as last seen, plus the capacity for the tail. The same holds for it.
+    std::atomic<std::uint64_t> bound{0};
     // The position past `part`. It changes only when `position` has reached it.
     std::atomic<std::uint64_t> end{0};
     std::atomic<segment_type*> part{nullptr};
@@ -100,70 +105,102 @@ class segment_chain {
   struct place {
     segment_type* part;
     std::size_t index;
+    std::uint64_t room;  // from this slot to the cursor's limit
   };
 
   template <bool (segment_chain::*RaiseLimit)()>
   place claim(cursor& at) {
-    for (contention_backoff backoff;;) {
+    for (;;) {
       std::uint64_t position = at.position.load(std::memory_order_relaxed);
       // Acquire: from `raise_limit`, so `part` is no older than the limit. If it is newer, the
       // position has moved on and the swap fails.
-      if (position < at.limit.load(std::memory_order_acquire)) [[likely]] {
+      const std::uint64_t limit = at.limit.load(std::memory_order_acquire);
+      if (position < limit) [[likely]] {
         segment_type* part = at.part.load(std::memory_order_relaxed);
         if (at.position.compare_exchange_strong(position, position + 1)) [[likely]] {
-          return {part, static_cast<std::size_t>(position % Slots)};
+          return {part, static_cast<std::size_t>(position % Slots), limit - position};
         }
-        backoff.pause();
+        give_way(at.position);
       } else if (!(this->*RaiseLimit)()) {
-        return {nullptr, 0};
+        return {nullptr, 0, 0};
       }
     }
   }
 
   // False if closed or full.
   [[gnu::noinline]] bool raise_tail_limit() {
-    const std::uint64_t tail = tail_.position.load();
-    const std::uint64_t bound = (capacity_ == unbounded ? 0 : head_.position.load()) + capacity_;
-    if (tail >= bound) return false;
-    if (raise_limit(tail_, tail, bound)) return true;
-
-    segment_type* fresh = store_.obtain();
-    const bool moved = move_on(tail_, tail, [&](segment_type* last) {
-      return (last != nullptr ? last->next : first_) = fresh;
-    });
-    if (!moved) store_.return_unused(fresh);
-    return true;
+    return raise_limit(
+        tail_, [this] { return (capacity_ == unbounded ? 0 : head_.position.load()) + capacity_; },
+        [this](std::uint64_t end, std::uint64_t /*bound*/) { move_tail(end); });
   }
 
   // False if empty.
   [[gnu::noinline]] bool raise_head_limit() noexcept {
-    const std::uint64_t head = head_.position.load();
-    const std::uint64_t tail = tail_.position.load() & ~closed;
-    if (head >= tail) return false;
-    if (raise_limit(head_, head, tail)) return true;
+    return raise_limit(
+        head_, [this] { return tail_.position.load() & ~closed; },
+        [this](std::uint64_t end, std::uint64_t tail) { move_head(end, tail); });
+  }
 
+  template <class ReadBound, class Move>
+  bool raise_limit(cursor& at, ReadBound read_bound, Move move) {
+    for (straggler_backoff backoff;;) {
+      const std::uint64_t position = at.position.load();
+      // Acquire: from the store below, which passes on what its thread saw of the other cursor.
+      std::uint64_t bound = at.bound.load(std::memory_order_acquire);
+      if (position >= bound) {
+        bound = read_bound();
+        if (position >= bound) return false;
+        at.bound.store(bound, std::memory_order_release);
+      }
+      const std::uint64_t end = at.end.load(std::memory_order_acquire);  // from `move_on`
+      if (end == position) {
+        move(end, bound);
+      } else if ((end & moving) != 0) {
+        backoff.pause();
+      } else {
+        at.limit.store(std::min(end, bound), std::memory_order_release);
+        prefetch_run(at, position, std::min(end, bound) - position);
+        return true;
+      }
+    }
+  }
+
+  void move_tail(std::uint64_t end) {
+    segment_type* fresh = store_.obtain();
+    const bool moved = move_on(tail_, end, [&](segment_type* last) {
+      return (last != nullptr ? last->next : first_) = fresh;
+    });
+    if (!moved) store_.return_unused(fresh);
+  }
+
+  void move_head(std::uint64_t end, std::uint64_t tail) noexcept {
     segment_type* spent = nullptr;
     bool burst_ended = false;
-    move_on(head_, head, [&](segment_type* last) {
+    move_on(head_, end, [&](segment_type* last) {
       spent = last;
-      in_burst_ = in_burst_ || tail - head >= burst;
-      burst_ended = tail - head <= Slots && std::exchange(in_burst_, false);
+      in_burst_ = in_burst_ || tail - end >= burst;
+      burst_ended = tail - end <= Slots && std::exchange(in_burst_, false);
       // The tail has claimed a slot past `last`, and that published the link.
       return last != nullptr ? last->next : first_;
     });
     if (spent != nullptr) store_.retire(spent);
     if (burst_ended) os::return_free_memory();
-    return true;
   }
 
-  // False if the cursor must first move to the next segment.
-  static bool raise_limit(cursor& at, std::uint64_t position, std::uint64_t bound) noexcept {
-    for (straggler_backoff backoff;; backoff.pause()) {
-      const std::uint64_t end = at.end.load(std::memory_order_acquire);  // from `move_on`
-      if ((end & moving) != 0) continue;
-      if (end == position) return false;
-      at.limit.store(std::min(end, bound), std::memory_order_release);
-      return true;
+  // The segment may be gone by now, but a prefetch reads nothing.
+  void prefetch_run(const cursor& at, std::uint64_t position, std::uint64_t length) const noexcept {
+    const segment_type* part = at.part.load(std::memory_order_relaxed);
+    const std::size_t first = position % Slots;
+    const std::size_t end = std::min<std::uint64_t>(first + length, Slots);
+    for (std::size_t index = first; index < end; index += cache_line) {
+      if (&at == &tail_) {
+        prefetch_for_write(&part->filled[index]);
+      } else {
+        prefetch(&part->filled[index]);
+      }
+    }
+    for (std::size_t index = first; index < std::min(end, first + lookahead); ++index) {
+      prefetch_for_write(&part->slots[index]);
     }
   }
 
@@ -199,10 +236,10 @@ class segment_chain {
   segment_store<segment_type> store_;
 };
 
-// About 16 KB to a segment.
+// About 32 KB to a segment.
 template <class T>
 using default_segment_chain =
-    segment_chain<T, std::clamp<std::size_t>(std::bit_floor(16384 / sizeof(T)), 4, 256)>;
+    segment_chain<T, std::clamp<std::size_t>(std::bit_floor(32768 / sizeof(T)), 4, 512)>;
 
 }  // namespace detail
 
