@@ -20,6 +20,8 @@ void for_each_backend(Visitor&& visit) {
   visit.template operator()<ring_queue>("ring");
   visit.template operator()<segmented_queue>("segmented");
   visit.template operator()<moodycamel_queue>("moodycamel");
+  visit.template operator()<stealing_queue>("stealing");
+  visit.template operator()<priority_queue>("priority");
 }
 
 struct backend_traits {

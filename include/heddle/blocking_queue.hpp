@@ -36,7 +36,10 @@ class blocking_queue {
   class consumer {
    public:
     explicit consumer(blocking_queue& queue) noexcept : queue_(queue), source_(queue.backend_) {}
-    std::optional<T> try_pop() { return queue_.pop_from(source_); }
+    std::optional<T> try_pop() {
+      return queue_.pop_by([this] { return source_.try_pop(); });
+    }
+    std::size_t backlog() const noexcept { return detail::backlog_of(source_, queue_); }
 
    private:
     blocking_queue& queue_;
@@ -65,7 +68,14 @@ class blocking_queue {
         [this] { return size() < capacity_; }, [this] { return closed(); });
   }
 
-  std::optional<T> try_pop() { return pop_from(backend_); }
+  std::optional<T> try_pop() {
+    return pop_by([this] { return backend_.try_pop(); });
+  }
+
+  // Takes the element that would be missed least: the oldest, unless the backend says otherwise.
+  std::optional<T> try_evict() {
+    return pop_by([this] { return detail::evict_from(backend_); });
+  }
 
   // Nothing if the queue is closed and empty, or the time ran out.
   std::optional<T> pop() { return pop_for(timeout::forever()); }
@@ -111,9 +121,9 @@ class blocking_queue {
     }
   }
 
-  template <class Source>
-  std::optional<T> pop_from(Source& source) {
-    std::optional<stored> element = source.try_pop();
+  template <class Pop>
+  std::optional<T> pop_by(Pop take) {
+    std::optional<stored> element = take();
     if (element) pushers_.notify_one(mutex_);
     if constexpr (boxed) {
       if (!element) return std::nullopt;

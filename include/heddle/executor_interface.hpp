@@ -7,6 +7,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <stdexcept>
 #include <type_traits>
@@ -26,31 +27,31 @@ class executor_interface {
  public:
   // If the pool cannot take the task, its policy decides. If this throws, the task never runs.
   template <detail::task_callable F>
-  void execute(F&& callable) {
-    task work = make_task(std::forward<F>(callable));
+  void execute(F&& callable, std::optional<priority> urgency = {}) {
+    task work = make_task(std::forward<F>(callable), urgency);
     post(work);
   }
 
   // False if the pool is saturated or shut down; applies no policy. A `heddle::task` that is
   // refused stays with the caller.
   template <detail::task_callable F>
-  bool try_execute(F&& callable) {
-    return try_execute_for(std::forward<F>(callable), std::chrono::seconds(0));
+  bool try_execute(F&& callable, std::optional<priority> urgency = {}) {
+    return try_execute_for(std::forward<F>(callable), std::chrono::seconds(0), urgency);
   }
 
   // The same, but waits for room. On the pool's own worker it runs the task rather than wait.
   template <detail::task_callable F>
-  bool try_execute_for(F&& callable, timeout span) {
-    task&& work = make_task(std::forward<F>(callable));
+  bool try_execute_for(F&& callable, timeout span, std::optional<priority> urgency = {}) {
+    task&& work = make_task(std::forward<F>(callable), urgency);
     Pool& host = *pool_;
     return Pool::try_push_quickly(host, work) || host.try_admit(work, detail::deadline_after(span));
   }
 
   template <detail::task_callable F>
-  future<detail::result_of<F>> submit(F&& callable) {
+  future<detail::result_of<F>> submit(F&& callable, priority urgency = {}) {
     auto& state = make_job(std::forward<F>(callable), nullptr);
     future<detail::result_of<F>> result(state);
-    task work = detail::job_entry(state);
+    task work(detail::job_entry{state}, urgency);
     post(work);
     return result;
   }
@@ -137,12 +138,13 @@ class executor_interface {
   friend class any_executor;
 
   template <class F>
-  static decltype(auto) make_task(F&& callable) {
+  static decltype(auto) make_task(F&& callable, std::optional<priority> urgency) {
     if constexpr (std::is_same_v<F, task>) {
       detail::refuse_empty(callable);
+      if (urgency) callable.set_urgency(*urgency);
       return std::forward<F>(callable);
     } else {
-      return task(std::forward<F>(callable));
+      return task(std::forward<F>(callable), urgency.value_or(priority{}));
     }
   }
 

@@ -6,6 +6,8 @@
 #include <heddle/presets.hpp>
 #include <heddle/queues/array_blocking_queue.hpp>
 #include <heddle/queues/mutex_queue.hpp>
+#include <heddle/queues/priority_queue.hpp>
 #include <heddle/queues/ring_queue.hpp>
 #include <heddle/queues/segmented_queue.hpp>
+#include <heddle/queues/stealing_queue.hpp>
 #include <heddle/this_thread.hpp>

@@ -21,7 +21,8 @@ inline constexpr std::uint64_t preallocated_capacity_limit = std::uint64_t{1} <<
 enum class queue_order {
   fifo,          // successful pushes and pops are linearizable
   per_producer,  // one thread's elements leave in the order of its pushes
-  own,           // by a rule that the backend documents, such as priority
+  priority,      // most urgent first, ties in order of arrival
+  own,           // by a rule that the backend documents
 };
 
 enum class queue_progress {
@@ -42,7 +43,10 @@ enum class queue_progress {
 // reopen()         Undoes `close`; the two are never called at once.
 //
 // A backend that keeps state for each worker declares a class `consumer`, constructible from
-// `Queue&` without throwing, with a `try_pop` of its own. A worker holds one all its life.
+// `Queue&` without throwing, with a `try_pop` of its own. A worker holds one all its life. Its
+// `backlog()`, if any, is a cheaper guess at `size()` that only paces the worker.
+//
+// A backend may declare `try_evict()`, a pop that `discard_oldest` uses in place of `try_pop`.
 template <class Queue>
 concept queue_backend = std::constructible_from<Queue, std::size_t> &&
                         requires(Queue& queue, typename Queue::value_type value) {
@@ -73,6 +77,24 @@ template <class Queue>
 struct consumer_of<Queue> : Queue::consumer {
   explicit consumer_of(Queue& source) noexcept : Queue::consumer(source) {}
 };
+
+template <class Consumer, class Queue>
+std::size_t backlog_of(const Consumer& source, const Queue& queue) noexcept {
+  if constexpr (requires { source.backlog(); }) {
+    return source.backlog();
+  } else {
+    return queue.size();
+  }
+}
+
+template <class Queue>
+auto evict_from(Queue& queue) {
+  if constexpr (requires { queue.try_evict(); }) {
+    return queue.try_evict();
+  } else {
+    return queue.try_pop();
+  }
+}
 
 inline std::size_t checked_size(const char* field, std::int64_t value, std::uint64_t least,
                                 std::uint64_t most) {

@@ -11,6 +11,7 @@
 
 #include <heddle/detail/callable.hpp>
 #include <heddle/detail/scope_exit.hpp>
+#include <heddle/priority.hpp>
 
 namespace heddle {
 namespace detail {
@@ -35,7 +36,7 @@ class job_entry;
 }  // namespace detail
 
 // A move-only callable that runs at most once; the element of a pool's queue. It is one cache line,
-// and holds a nothrow-movable callable of up to 56 bytes without allocating.
+// and holds a nothrow-movable callable of up to 52 bytes without allocating.
 class task {
  public:
   task() noexcept {}
@@ -43,11 +44,12 @@ class task {
   // Throws std::invalid_argument if the callable is empty.
   template <class F>
     requires(!std::same_as<std::remove_cvref_t<F>, task> && detail::task_callable<F>)
-  task(F&& callable) {  // NOLINT(bugprone-forwarding-reference-overload): it is constrained
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it is constrained
+  task(F&& callable, priority urgency = {}) {
     using callable_type = std::decay_t<F>;
     detail::refuse_empty(callable);
-    if constexpr (sizeof(callable_type) <= sizeof(storage_) &&
-                  alignof(callable_type) <= alignment &&
+    set_urgency(urgency);
+    if constexpr (sizeof(callable_type) <= callable_room && alignof(callable_type) <= alignment &&
                   std::is_nothrow_move_constructible_v<callable_type>) {
       emplace<callable_type>(std::forward<F>(callable));
     } else {
@@ -71,6 +73,17 @@ class task {
   explicit operator bool() const noexcept { return operations_ != nullptr; }
   friend bool operator==(const task& self, std::nullptr_t) noexcept { return !self; }
 
+  // Only for a task that holds a callable, or did until it was run.
+  priority urgency() const noexcept {
+    priority value;
+    std::memcpy(&value, storage_ + callable_room, sizeof(value));
+    return value;
+  }
+
+  void set_urgency(priority value) noexcept {
+    std::memcpy(storage_ + callable_room, &value, sizeof(value));
+  }
+
   // Calls the callable and destroys it, which leaves the task empty.
   void operator()(const std::stop_token& stop = {}) {
     if (operations_ == nullptr) throw std::bad_function_call();
@@ -87,6 +100,7 @@ class task {
   friend class detail::job_entry;
 
   static constexpr std::size_t alignment = 16;
+  static constexpr std::size_t callable_room = 52;
 
   struct operations {
     void (*run)(void* callable, const std::stop_token& stop);
@@ -125,6 +139,7 @@ class task {
     const operations* taken = other.operations_;
     if (taken != nullptr && taken->move != nullptr) [[unlikely]] {
       taken->move(other.storage_, storage_);
+      set_urgency(other.urgency());
     } else {
       std::memcpy(storage_, other.storage_, sizeof(storage_));
     }
@@ -132,7 +147,7 @@ class task {
     other.operations_ = nullptr;  // last, so that it can be left out before a destructor
   }
 
-  alignas(alignment) std::byte storage_[56];
+  alignas(alignment) std::byte storage_[callable_room + sizeof(priority)];  // copied as one
   const operations* operations_ = nullptr;
 };
 

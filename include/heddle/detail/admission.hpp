@@ -161,7 +161,7 @@ inline void pool::evict_oldest() noexcept {
   lock_type lock(mutex_);
   if (word_.state() != run_state::running) return;
   const visit guest(*this, lock);
-  if (auto oldest = queue_pop()) {
+  if (auto oldest = queue_evict()) {
     blocked_.notify_one(mutex_);
     drop(*oldest, cancel_reason::evicted);
   } else {
@@ -195,7 +195,7 @@ inline bool pool::admit_or_apply_policy(task& work, deadline limit) {
       rejected_.fetch_add(1, std::memory_order_relaxed);
       if (job* state = job_entry::unwrap(work)) {
         state->leave_pool();
-        work = loose_job(*state);
+        work = task(loose_job(*state), work.urgency());
       }
       (*handler)(std::move(work), attempt.reason);
       return true;

@@ -128,7 +128,7 @@ inline void pool::hand_back(task& work, std::vector<task>& unrun) noexcept {
   } else if (claim_entry(*state)) {
     count(reason);
     state->finish_unrun(reason, job::no_reference);
-    unrun.emplace_back(handed_back_job(*state));
+    unrun.emplace_back(handed_back_job(*state), work.urgency());
   }
 }
 

@@ -80,6 +80,7 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   using lock_type = std::unique_lock<std::mutex>;
 
   virtual std::optional<task> queue_pop() noexcept = 0;
+  virtual std::optional<task> queue_evict() noexcept = 0;
   virtual std::size_t queue_size() const noexcept = 0;
   virtual void queue_close() noexcept = 0;
   virtual void queue_reopen() noexcept = 0;

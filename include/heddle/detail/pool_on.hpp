@@ -40,6 +40,7 @@ class pool_on final : public pool {
   }
 
   std::optional<task> queue_pop() noexcept override { return queue_.try_pop(); }
+  std::optional<task> queue_evict() noexcept override { return evict_from(queue_); }
   std::size_t queue_size() const noexcept override { return queue_.size(); }
   void queue_close() noexcept override { queue_.close(); }
   void queue_reopen() noexcept override { queue_.reopen(); }

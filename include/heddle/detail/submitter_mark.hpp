@@ -5,9 +5,9 @@
 #pragma once
 
 #include <atomic>
-#include <new>
 
 #include <heddle/detail/cpu.hpp>
+#include <heddle/detail/lease_list.hpp>
 #include <heddle/detail/scope_exit.hpp>
 #include <heddle/detail/spin.hpp>
 
@@ -39,7 +39,7 @@ class [[gnu::visibility("default")]] submitter_mark {
   bool is_set() const noexcept { return record_ != nullptr; }
 
   static void await_none(const void* pool) noexcept {
-    for (const record* each = first(); each != nullptr; each = each->next) {
+    for (const record* each = records.first(); each != nullptr; each = each->next) {
       // Acquire: from the stores above, so the submitter's last use of the pool is over.
       for (straggler_backoff backoff; each->pool.load(std::memory_order_acquire) == pool;) {
         backoff.pause();
@@ -48,43 +48,25 @@ class [[gnu::visibility("default")]] submitter_mark {
   }
 
  private:
-  // Never freed, but reused: there are as many as threads have ever submitted side by side.
-  struct alignas(cache_line) record {
+  struct alignas(cache_line) marked_pool {
     std::atomic<const void*> pool{nullptr};
-    std::atomic<bool> taken{true};
-    record* next = nullptr;
   };
-
-  static record* first() noexcept { return records.load(std::memory_order_acquire); }  // `add`
+  using record = lease_list<marked_pool>::node;
 
   [[gnu::noinline]] static record* enrol() noexcept {
     if (thread_ending) return nullptr;
-    mine = first();
-    // Acquire: from `resign`.
-    while (mine != nullptr && mine->taken.exchange(true, std::memory_order_acquire)) {
-      mine = mine->next;
-    }
-    if (mine == nullptr) mine = add();
+    mine = records.lease();
     if (mine != nullptr) at_thread_exit<resign>();
     return mine;
   }
 
-  static record* add() noexcept {
-    auto* fresh = new (std::nothrow) record;
-    if (fresh == nullptr) return nullptr;
-    while (!records.compare_exchange_weak(fresh->next, fresh, std::memory_order_release,
-                                          std::memory_order_relaxed)) {
-    }
-    return fresh;
-  }
-
   static void resign() noexcept {
-    mine->taken.store(false, std::memory_order_release);
+    records.release(*mine);
     mine = nullptr;
     thread_ending = true;
   }
 
-  static inline constinit std::atomic<record*> records{nullptr};
+  static inline constinit lease_list<marked_pool> records;
   static inline constinit thread_local record* mine = nullptr;
   static inline constinit thread_local bool thread_ending = false;
 

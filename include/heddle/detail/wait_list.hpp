@@ -45,8 +45,7 @@ class wait_list {
     if (!self.listed) return false;
     self.listed = false;
     waiters_.remove(self);
-    // Like W1, or N2 could read this store in place of a later W1.
-    size_.store(size() - 1);
+    size_.store(size() - 1, std::memory_order_relaxed);
     return true;
   }
 

@@ -28,16 +28,16 @@ namespace heddle::detail {
 class pacer {
  public:
   // How many tasks to take before looking at the queue's size again.
-  template <class Queue>
-  std::size_t next_batch(const Queue& queue, std::size_t last_batch) noexcept {
-    const std::size_t backlog = queue.size();
+  template <class Look>
+  std::size_t next_batch(Look look, std::size_t last_batch) noexcept {
+    const std::size_t backlog = look();
     if (last_batch < 2 || backlog >= comfortable_lead) return backlog;
     if (skips_left_ > 0) {
       --skips_left_;
       return backlog;
     }
     relax_for(std::chrono::microseconds(2));
-    const std::size_t grown = queue.size();
+    const std::size_t grown = look();
     penalty_ = grown >= backlog + 4 ? 0 : std::min(2 * penalty_ + 1, 255);
     skips_left_ = penalty_ / 2;
     return grown;
@@ -74,7 +74,7 @@ template <class Queue, class Consumer>
         }
         run(*next, self.place);
       }
-      batch = taken != 0 ? pace.next_batch(queue, taken) : 0;
+      batch = taken != 0 ? pace.next_batch([&] { return backlog_of(source, queue); }, taken) : 0;
     }
     // The queue's size promised a task that could not be popped: its push may be stalled.
     if (std::exchange(was_searcher, true) && queue.size() != 0) {

@@ -2,9 +2,7 @@
 // close, so one counter in front of it supplies all three.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <new>
 #include <optional>
 #include <utility>
@@ -16,7 +14,7 @@
 #endif
 
 #include <heddle/blocking_queue.hpp>
-#include <heddle/detail/cpu.hpp>
+#include <heddle/detail/place_counter.hpp>
 
 namespace heddle {
 namespace detail {
@@ -37,7 +35,7 @@ class counted_moodycamel {
 
     std::optional<T> try_pop() noexcept {
       receiver popped;
-      if (owner_.queue_.try_dequeue(token_, popped)) owner_.count_.fetch_sub(1);
+      if (owner_.queue_.try_dequeue(token_, popped)) owner_.places_.give_back();
       return std::move(popped.value);
     }
 
@@ -46,28 +44,23 @@ class counted_moodycamel {
     moodycamel::ConsumerToken token_;
   };
 
-  explicit counted_moodycamel(std::size_t capacity) : queue_(0), capacity_(capacity) {}
+  explicit counted_moodycamel(std::size_t capacity) : queue_(0), places_(capacity) {}
 
   bool try_push(T&& value) {
-    std::uint64_t count = count_.load();
-    do {
-      if (count >= capacity_) return false;
-    } while (!count_.compare_exchange_weak(count, count + 1));
+    if (!places_.take()) return false;
     if (queue_.enqueue(std::move(value))) return true;
-    count_.fetch_sub(1);
+    places_.give_back();
     throw std::bad_alloc();
   }
 
   // Each new token starts at the next producer.
   std::optional<T> try_pop() noexcept { return consumer(*this).try_pop(); }
 
-  std::size_t size() const noexcept { return count_.load() & ~closed; }
-  void close() noexcept { count_.fetch_or(closed); }
-  void reopen() noexcept { count_.fetch_and(~closed); }
+  std::size_t size() const noexcept { return places_.taken(); }
+  void close() noexcept { places_.close(); }
+  void reopen() noexcept { places_.reopen(); }
 
  private:
-  static constexpr std::uint64_t closed = std::uint64_t{1} << 63;  // above every capacity
-
   // A dequeue assigns, and an element need not be assignable.
   struct receiver {
     std::optional<T> value;
@@ -85,8 +78,7 @@ class counted_moodycamel {
   };
 
   moodycamel::ConcurrentQueue<T, traits> queue_;
-  const std::uint64_t capacity_;
-  alignas(writer_spacing) std::atomic<std::uint64_t> count_{0};
+  place_counter places_;
 };
 
 }  // namespace detail

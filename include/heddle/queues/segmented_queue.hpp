@@ -238,8 +238,11 @@ class segment_chain {
 
 // About 32 KB to a segment.
 template <class T>
-using default_segment_chain =
-    segment_chain<T, std::clamp<std::size_t>(std::bit_floor(32768 / sizeof(T)), 4, 512)>;
+inline constexpr std::size_t slots_in_segment =
+    std::clamp<std::size_t>(std::bit_floor(32768 / sizeof(T)), 4, 512);
+
+template <class T>
+using default_segment_chain = segment_chain<T, slots_in_segment<T>>;
 
 }  // namespace detail
 

@@ -1,0 +1,175 @@
+// A deque for each consumer, and one FIFO for what comes from other threads or overflows a deque.
+// A consumer takes its own newest element first, which keeps a tree of tasks small and in its
+// cache. Every deque is always within the others' reach, also after its consumer has gone.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include <heddle/blocking_queue.hpp>
+#include <heddle/detail/lease_list.hpp>
+#include <heddle/detail/place_counter.hpp>
+#include <heddle/detail/work_deque.hpp>
+#include <heddle/queues/segmented_queue.hpp>
+
+namespace heddle {
+namespace detail {
+
+template <class T, std::size_t Slots>
+class stealing_deques {
+  using deque_list = lease_list<work_deque<T, Slots>>;
+  using deque = typename deque_list::node;
+
+ public:
+  using value_type = T;
+  static constexpr queue_order order = queue_order::own;
+  static constexpr queue_progress progress = queue_progress::blocking;
+  static constexpr bool preallocates = false;
+
+  // While it lives, its thread's pushes go to its deque. It must stay on that thread.
+  class consumer {
+   public:
+    explicit consumer(stealing_deques& queue) noexcept
+        : queue_(queue), own_(local.queue == nullptr ? queue.deques_.lease() : nullptr) {
+      if (own_ != nullptr) local = {&queue, own_};
+    }
+
+    consumer(const consumer&) = delete;
+    consumer& operator=(const consumer&) = delete;
+
+    ~consumer() {
+      if (own_ == nullptr) return;
+      local = {};
+      deque_list::release(*own_);
+    }
+
+    std::optional<T> try_pop() noexcept {
+      if (++pops_ % outside_turn == 0 || !has_own_work()) [[unlikely]] {
+        return pop_elsewhere();
+      }
+      return pop_own();
+    }
+
+    // While it has work of its own, it need not read the others' cache lines.
+    std::size_t backlog() const noexcept { return has_own_work() ? 1024 : queue_.size(); }
+
+   private:
+    // So that tasks which keep posting tasks starve neither the FIFO nor the deques' old ends.
+    static constexpr std::uint32_t outside_turn = 64;
+    static constexpr std::uint32_t oldest_turn = 16384;
+
+    bool has_own_work() const noexcept { return own_ != nullptr && !own_->looks_empty(); }
+    std::optional<T> pop_own() noexcept {
+      return queue_.counted([this] { return own_->pop(); });
+    }
+
+    std::optional<T> pop_elsewhere() noexcept {
+      if (pops_ % oldest_turn == 0) {
+        if (auto oldest = queue_.steal(victim_)) return oldest;
+      }
+      std::optional<T> injected = queue_.pop_injected();
+      if (injected) return injected;
+      return has_own_work() ? pop_own() : queue_.steal(victim_);
+    }
+
+    stealing_deques& queue_;
+    deque* const own_;  // null if there was no memory for one
+    deque* victim_ = nullptr;
+    std::uint32_t pops_ = 0;
+  };
+
+  explicit stealing_deques(std::size_t capacity) noexcept
+      : bounded_(capacity != unbounded), places_(capacity), injected_(unbounded) {}
+
+  ~stealing_deques() { deques_.clear(); }
+
+  bool try_push(T&& value) {
+    if (bounded_ && !places_.take()) return false;
+    bool pushed = false;
+    const scope_exit undo([&] {
+      if (bounded_ && !pushed) places_.give_back();
+    });
+    pushed = local.queue == this && local.own->has_room()
+                 ? local.own->push(std::move(value), closed_)
+                 : injected_.try_push(std::move(value));
+    return pushed;
+  }
+
+  std::optional<T> try_pop() noexcept {
+    if (auto injected = pop_injected()) return injected;
+    deque* victim = nullptr;
+    return steal(victim);
+  }
+
+  std::size_t size() const noexcept {
+    if (bounded_) return places_.taken();
+    std::size_t total = injected_.size();
+    for (const deque* each = deques_.first(); each != nullptr; each = each->next) {
+      total += each->size();
+    }
+    return total;
+  }
+
+  void close() noexcept {
+    if (bounded_) return places_.close();
+    closed_.store(true);
+    injected_.close();
+  }
+
+  void reopen() noexcept {
+    if (bounded_) return places_.reopen();
+    closed_.store(false);
+    injected_.reopen();
+  }
+
+ private:
+  struct local_deque {
+    const stealing_deques* queue = nullptr;
+    deque* own = nullptr;
+  };
+
+  std::optional<T> pop_injected() noexcept {
+    return counted([this] { return injected_.try_pop(); });
+  }
+
+  // Tries each deque once, beginning after `victim`.
+  [[gnu::noinline]] std::optional<T> steal(deque*& victim) noexcept {
+    deque* const first = deques_.first();
+    for (const deque* left = first; left != nullptr; left = left->next) {
+      victim = victim != nullptr && victim->next != nullptr ? victim->next : first;
+      if (auto stolen = counted([victim] { return victim->steal(); })) return stolen;
+    }
+    return std::nullopt;
+  }
+
+  template <class Pop>
+  std::optional<T> counted(Pop pop) noexcept {
+    std::optional<T> popped = pop();
+    if (bounded_ && popped) places_.give_back();
+    return popped;
+  }
+
+  [[gnu::visibility("default")]] static inline constinit thread_local local_deque local;
+
+  const bool bounded_;  // only then does every push and pop write one shared counter
+  std::atomic<bool> closed_{false};
+  deque_list deques_;
+  place_counter places_;
+  segment_chain<T, Slots> injected_;
+};
+
+template <class T>
+using default_stealing_deques = stealing_deques<T, slots_in_segment<T>>;
+
+}  // namespace detail
+
+template <class T>
+class stealing_queue : public blocking_queue<detail::default_stealing_deques, T> {
+ public:
+  using blocking_queue<detail::default_stealing_deques, T>::blocking_queue;
+};
+
+}  // namespace heddle
