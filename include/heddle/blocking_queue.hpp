@@ -108,16 +108,22 @@ class blocking_queue {
 
  private:
   bool store(T&& value) {
-    if constexpr (boxed) {
-      auto box = std::make_unique<T>(std::move_if_noexcept(value));
-      const detail::scope_exit give_back([&] {
-        if constexpr (!std::is_copy_constructible_v<T>) {
-          if (box) value = std::move(*box);
-        }
-      });
-      return backend_.try_push(std::move(box));
-    } else {
+    if constexpr (!boxed) {
       return backend_.try_push(std::move(value));
+    } else if constexpr (!std::is_nothrow_move_assignable_v<T> && std::is_copy_constructible_v<T>) {
+      // Giving it back could fail, so it is not taken.
+      return backend_.try_push(std::make_unique<T>(std::as_const(value)));
+    } else {
+      auto box = std::make_unique<T>(std::move(value));
+      const auto give_back = [&] { value = std::move(*box); };
+      try {
+        if (backend_.try_push(std::move(box))) return true;
+      } catch (...) {
+        give_back();
+        throw;
+      }
+      give_back();
+      return false;
     }
   }
 
