@@ -39,7 +39,6 @@ class blocking_queue {
     std::optional<T> try_pop() {
       return queue_.pop_by([this] { return source_.try_pop(); });
     }
-    std::size_t backlog() const noexcept { return detail::backlog_of(source_, queue_); }
 
    private:
     blocking_queue& queue_;

@@ -43,8 +43,7 @@ enum class queue_progress {
 // reopen()         Undoes `close`; the two are never called at once.
 //
 // A backend that keeps state for each worker declares a class `consumer`, constructible from
-// `Queue&` without throwing, with a `try_pop` of its own. A worker holds one all its life. Its
-// `backlog()`, if any, is a cheaper guess at `size()` that only paces the worker.
+// `Queue&` without throwing, with a `try_pop` of its own. A worker holds one all its life.
 //
 // A backend may declare `try_evict()`, a pop that `discard_oldest` uses in place of `try_pop`.
 template <class Queue>
@@ -77,15 +76,6 @@ template <class Queue>
 struct consumer_of<Queue> : Queue::consumer {
   explicit consumer_of(Queue& source) noexcept : Queue::consumer(source) {}
 };
-
-template <class Consumer, class Queue>
-std::size_t backlog_of(const Consumer& source, const Queue& queue) noexcept {
-  if constexpr (requires { source.backlog(); }) {
-    return source.backlog();
-  } else {
-    return queue.size();
-  }
-}
 
 template <class Queue>
 auto evict_from(Queue& queue) {

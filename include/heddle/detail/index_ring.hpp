@@ -41,6 +41,7 @@ class index_ring {
       // Publishes the index's slot to `pop`, and is the write that `size` reads.
       if (entry_at(position).compare_exchange_strong(entry, lap_of(position) + index)) {
         tail_hint_.store(position + 1, std::memory_order_release);
+        if (position % 8 == 0) prefetch_for_write(&entry_at(position + 16));
         return true;
       }
     }

@@ -40,7 +40,7 @@ class contention_backoff {
 // can travel, joining in only slows them, so this stays away longer and offers its CPU.
 [[gnu::noinline]] inline void give_way(const std::atomic<std::uint64_t>& position) noexcept {
   const std::uint64_t before = position.load(std::memory_order_relaxed);
-  relax(12);
+  relax(40);
   if (position.load(std::memory_order_relaxed) - before < 6) return;
   std::this_thread::yield();
   relax_for(std::chrono::microseconds(10));

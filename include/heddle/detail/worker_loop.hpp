@@ -10,9 +10,6 @@
 // later and sees the push. Busy workers are never relied on, since a task may block.
 #pragma once
 
-#include <algorithm>
-#include <chrono>
-#include <cstddef>
 #include <optional>
 #include <utility>
 
@@ -22,59 +19,27 @@
 
 namespace heddle::detail {
 
-// A worker close behind a fast producer takes each cache line from it while it is being written,
-// and slows both tenfold. So on nearly catching up it lets the producer get ahead, for as long as
-// that proves to be what happens.
-class pacer {
- public:
-  // How many tasks to take before looking at the queue's size again.
-  template <class Look>
-  std::size_t next_batch(Look look, std::size_t last_batch) noexcept {
-    const std::size_t backlog = look();
-    if (last_batch < 2 || backlog >= comfortable_lead) return backlog;
-    if (skips_left_ > 0) {
-      --skips_left_;
-      return backlog;
-    }
-    relax_for(std::chrono::microseconds(2));
-    const std::size_t grown = look();
-    penalty_ = grown >= backlog + 4 ? 0 : std::min(2 * penalty_ + 1, 255);
-    skips_left_ = penalty_ / 2;
-    return grown;
-  }
-
- private:
-  static constexpr std::size_t comfortable_lead = 128;
-
-  int penalty_ = 0;
-  int skips_left_ = 0;
-};
-
 template <class Queue, class Consumer>
 [[gnu::flatten]] void pool::work(worker& self, const Queue& queue, Consumer& source) noexcept {
-  pacer pace;
   straggler_backoff backoff;
   bool was_searcher = !self.delivery;
   if (was_searcher) searchers_.fetch_sub(1);
   do {
     if (self.expects_delivery) run_delivery(self);
-    for (std::size_t batch = 1; batch != 0;) {
-      std::size_t taken = 0;
-      for (; taken < batch; ++taken) {
-        if (is_recalled()) [[unlikely]] {
-          lock_type lock(mutex_);
-          if (try_leave(lock, self, never)) return;
-        }
-        std::optional<task> next = source.try_pop();
-        if (!next) break;
-        self.place.begun.add();
-        blocked_.notify_one(mutex_);
-        if (std::exchange(was_searcher, false) && needs_searcher() && queue.size() != 0) {
-          wake_searcher();  // S1
-        }
-        run(*next, self.place);
+    for (;;) {
+      if (is_recalled()) [[unlikely]] {
+        lock_type lock(mutex_);
+        if (try_leave(lock, self, never)) return;
       }
-      batch = taken != 0 ? pace.next_batch([&] { return backlog_of(source, queue); }, taken) : 0;
+      std::optional<task> next = source.try_pop();
+      if (!next) break;
+      self.place.begun.add();
+      blocked_.notify_one(mutex_);
+      if (was_searcher) [[unlikely]] {
+        was_searcher = false;
+        if (needs_searcher() && queue.size() != 0) wake_searcher();  // S1
+      }
+      run(*next, self.place);
     }
     // The queue's size promised a task that could not be popped: its push may be stalled.
     if (std::exchange(was_searcher, true) && queue.size() != 0) {

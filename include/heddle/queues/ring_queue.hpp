@@ -11,6 +11,7 @@
 
 #include <heddle/blocking_queue.hpp>
 #include <heddle/detail/index_ring.hpp>
+#include <heddle/detail/pacer.hpp>
 #include <heddle/detail/scope_exit.hpp>
 #include <heddle/detail/slot.hpp>
 
@@ -24,6 +25,23 @@ class slot_ring {
   static constexpr queue_order order = queue_order::fifo;
   static constexpr queue_progress progress = queue_progress::lock_free;
   static constexpr bool preallocates = true;
+
+  class consumer {
+   public:
+    explicit consumer(slot_ring& ring) noexcept : ring_(ring) {}
+
+    std::optional<T> try_pop() noexcept {
+      if (seen_ == 0) seen_ = pace_.look(0, [this] { return ring_.size(); });
+      std::optional<T> popped = seen_ != 0 ? ring_.try_pop() : std::nullopt;
+      seen_ = popped ? seen_ - 1 : 0;
+      return popped;
+    }
+
+   private:
+    slot_ring& ring_;
+    pacer pace_;
+    std::uint64_t seen_ = 0;  // elements to take before the next look
+  };
 
   explicit slot_ring(std::size_t capacity)
       : slots_(std::make_unique<slot<T>[]>(capacity)),
@@ -39,6 +57,7 @@ class slot_ring {
   bool try_push(T&& value) noexcept {
     const auto index = vacant_.pop();
     if (!index) return false;
+    prefetch_after(*index);
     slots_[*index].put(std::move(value));
     if (filled_.push(*index)) return true;
     slots_[*index].give_back(value);  // NOLINT(bugprone-use-after-move): this restores it
@@ -58,6 +77,11 @@ class slot_ring {
   void reopen() noexcept { filled_.reopen(); }
 
  private:
+  // Indices mostly come in order.
+  void prefetch_after(std::size_t index) const noexcept {
+    if (index + 8 < capacity_) prefetch_for_write(&slots_[index + 8]);
+  }
+
   const std::unique_ptr<slot<T>[]> slots_;
   const std::size_t capacity_;
   index_ring vacant_;

@@ -21,6 +21,7 @@
 #include <heddle/blocking_queue.hpp>
 #include <heddle/detail/cpu.hpp>
 #include <heddle/detail/os.hpp>
+#include <heddle/detail/pacer.hpp>
 #include <heddle/detail/scope_exit.hpp>
 #include <heddle/detail/segment_store.hpp>
 #include <heddle/detail/spin.hpp>
@@ -74,7 +75,7 @@ class segment_chain {
 
   std::size_t size() const noexcept {
     const std::uint64_t head = head_.position.load();  // first, so that a false 0 is impossible
-    return std::min<std::uint64_t>((tail_.position.load() & ~closed) - head, capacity_);
+    return std::min<std::uint64_t>(tail_position() - head, capacity_);
   }
 
   void close() noexcept { tail_.position.fetch_or(closed); }
@@ -130,14 +131,14 @@ class segment_chain {
   // False if closed or full.
   [[gnu::noinline]] bool raise_tail_limit() {
     return raise_limit(
-        tail_, [this] { return (capacity_ == unbounded ? 0 : head_.position.load()) + capacity_; },
+        tail_, [this](std::uint64_t /*tail*/) { return (capacity_ == unbounded ? 0 : head_.position.load()) + capacity_; },
         [this](std::uint64_t end, std::uint64_t /*bound*/) { move_tail(end); });
   }
 
   // False if empty.
   [[gnu::noinline]] bool raise_head_limit() noexcept {
     return raise_limit(
-        head_, [this] { return tail_.position.load() & ~closed; },
+        head_, [this](std::uint64_t head) { return this_thread_pacer.look(head, [this] { return tail_position(); }); },
         [this](std::uint64_t end, std::uint64_t tail) { move_head(end, tail); });
   }
 
@@ -148,7 +149,7 @@ class segment_chain {
       // Acquire: from the store below, which passes on what its thread saw of the other cursor.
       std::uint64_t bound = at.bound.load(std::memory_order_acquire);
       if (position >= bound) {
-        bound = read_bound();
+        bound = read_bound(position);
         if (position >= bound) return false;
         at.bound.store(bound, std::memory_order_release);
       }
@@ -213,6 +214,8 @@ class segment_chain {
     at.end.store(end + Slots, std::memory_order_release);
     return true;
   }
+
+  std::uint64_t tail_position() const noexcept { return tail_.position.load() & ~closed; }
 
   static bool is_filled(place at) noexcept {
     // Acquire: from the store that ends a push.

@@ -53,9 +53,6 @@ class stealing_deques {
       return pop_own();
     }
 
-    // While it has work of its own, it need not read the others' cache lines.
-    std::size_t backlog() const noexcept { return has_own_work() ? 1024 : queue_.size(); }
-
    private:
     // So that tasks which keep posting tasks starve neither the FIFO nor the deques' old ends.
     static constexpr std::uint32_t outside_turn = 64;
