@@ -55,7 +55,9 @@ struct heddle_queue : Queue {
     Queue& queue;
 
     explicit producer(Queue& target) : queue(target) {}
-    void push(const queue_item& item) { queue.push(item); }
+    void push(queue_item&& item) {
+      queue.push(std::move(item));
+    }  // NOLINT(performance-move-const-arg): picks the overload
   };
 };
 

@@ -131,14 +131,20 @@ class segment_chain {
   // False if closed or full.
   [[gnu::noinline]] bool raise_tail_limit() {
     return raise_limit(
-        tail_, [this](std::uint64_t /*tail*/) { return (capacity_ == unbounded ? 0 : head_.position.load()) + capacity_; },
+        tail_,
+        [this](std::uint64_t /*tail*/) {
+          return (capacity_ == unbounded ? 0 : head_.position.load()) + capacity_;
+        },
         [this](std::uint64_t end, std::uint64_t /*bound*/) { move_tail(end); });
   }
 
   // False if empty.
   [[gnu::noinline]] bool raise_head_limit() noexcept {
     return raise_limit(
-        head_, [this](std::uint64_t head) { return this_thread_pacer.look(head, [this] { return tail_position(); }); },
+        head_,
+        [this](std::uint64_t head) {
+          return this_thread_pacer.look(head, [this] { return tail_position(); });
+        },
         [this](std::uint64_t end, std::uint64_t tail) { move_head(end, tail); });
   }
 
