@@ -1,9 +1,5 @@
 # The explorer's speed beside Relacy's: run heddle-bench-explore from this folder of the build.
 
-if(NOT COMMAND heddle_explore) # Guard: goes once the runtime exists.
-  return()
-endif()
-
 configure_file(heddle-bench-explore heddle-bench-explore COPYONLY)
 
 set(tools heddle)

@@ -17,6 +17,7 @@ extern "C" {
 [[gnu::visibility("default")]] inline char heddle_explore_calls_check = 0;
 }
 
+#pragma GCC visibility push(default)
 namespace heddle::explore {
 
 namespace detail {
@@ -94,3 +95,4 @@ void cancel_freeze();
 unsigned frozen_threads();
 
 }  // namespace heddle::explore
+#pragma GCC visibility pop

@@ -24,7 +24,7 @@ enum class verdict {
 };
 
 // "data race", "use after free" and so on.
-std::string_view to_string(verdict kind);
+[[gnu::visibility("default")]] std::string_view to_string(verdict kind);
 
 // A line of the user's code that makes an atomic operation which is not relaxed.
 struct atomic_site {

@@ -1,0 +1,118 @@
+#include "engine/fiber.hpp"
+
+#include <asm/hwcap2.h>
+#include <asm/prctl.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+#include "engine/run.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+// On x86-64 the static TLS blocks lie just below the thread pointer, and glibc's thread descriptor
+// just above it, starting with these fields.
+struct descriptor_header {
+  std::uintptr_t tcb;
+  void* dtv;
+  std::uintptr_t self;
+};
+
+struct {
+  std::uintptr_t real_pointer;
+  std::size_t descriptor_size;
+  std::size_t total_size;  // the blocks, spare room for dlopen, and the descriptor
+  std::size_t alignment;
+  std::size_t used_size;  // the blocks of the modules that are loaded
+  void* (*allocate)(void*);
+  std::byte* fresh_blocks;
+} tls_layout;
+
+constexpr std::size_t stack_guard_size = 16 * page_size;
+
+template <class T>
+T* glibc_symbol(const char* name) {
+  void* found = dlsym(RTLD_DEFAULT, name);
+  if (found == nullptr) {
+    throw std::runtime_error(std::string("glibc 2.34 or later is needed: there is no ") + name);
+  }
+  return reinterpret_cast<T*>(found);
+}
+
+std::uintptr_t create_tls(unsigned id) {
+  const outside_run outside;
+  const region slot = space::stacks.share(id);
+  mprotect(pointer_at(slot.begin), stack_guard_size, PROT_NONE);
+
+  const std::uintptr_t tls =
+      (slot.end() - stagger(id) - tls_layout.descriptor_size) & ~(tls_layout.alignment - 1);
+  // The copy brings the stack canary, the pointer guard and a valid kernel thread id.
+  std::memcpy(pointer_at(tls), pointer_at(tls_layout.real_pointer), tls_layout.descriptor_size);
+  *pointer_at<descriptor_header>(tls) = {tls, nullptr, tls};
+  tls_layout.allocate(pointer_at(tls));
+  return tls;
+}
+
+}  // namespace
+
+void set_thread_pointer_by_syscall(std::uintptr_t tls) {
+  const outside_run outside;
+  syscall(SYS_arch_prctl, ARCH_SET_FS, tls);
+}
+
+region real_thread_tls() {
+  return {tls_layout.real_pointer + tls_layout.descriptor_size - tls_layout.total_size,
+          tls_layout.total_size};
+}
+
+void prepare_fibers() {
+  has_wrfsbase = (getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) != 0;
+  tls_layout.real_pointer = pthread_self();
+  tls_layout.descriptor_size = *glibc_symbol<std::uint32_t>("_thread_db_sizeof_pthread");
+  tls_layout.allocate = glibc_symbol<void*(void*)>("_dl_allocate_tls");
+  glibc_symbol<void(std::size_t*, std::size_t*)>("_dl_get_tls_static_info")(&tls_layout.total_size,
+                                                                            &tls_layout.alignment);
+  if (tls_layout.total_size > 4 * mebibyte) {
+    throw std::runtime_error("the program has more than 4 MiB of thread_local data");
+  }
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, std::size_t, void*) {
+        const std::uintptr_t block = number(module->dlpi_tls_data);
+        if (real_thread_tls().contains(block)) {
+          tls_layout.used_size = std::max(tls_layout.used_size, tls_layout.real_pointer - block);
+        }
+        return 0;
+      },
+      nullptr);
+
+  const std::uintptr_t first = threads[0].context.tls = create_tls(0);
+  set_thread_pointer(first);
+  uselocale(LC_GLOBAL_LOCALE);  // fills the <ctype.h> pointers, as starting a real thread does
+  set_thread_pointer(tls_layout.real_pointer);
+  tls_layout.fresh_blocks = new std::byte[tls_layout.used_size];
+  std::memcpy(tls_layout.fresh_blocks, pointer_at(first - tls_layout.used_size),
+              tls_layout.used_size);
+}
+
+void reset_fiber(fiber& target, unsigned id, fiber_entry entry) {
+  if (target.tls == 0) [[unlikely]]
+    target.tls = create_tls(id);
+  std::memcpy(pointer_at(target.tls - tls_layout.used_size), tls_layout.fresh_blocks,
+              tls_layout.used_size);
+  const std::uintptr_t top = target.tls + tls_layout.descriptor_size - tls_layout.total_size;
+  target.suspended = boost::context::detail::make_fcontext(
+      pointer_at(top), top - space::stacks.share(id).begin, entry);
+}
+
+}  // namespace heddle::explore::runtime

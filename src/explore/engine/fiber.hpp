@@ -1,0 +1,47 @@
+#pragma once
+
+// Each thread of the program is a fiber with a TLS block of its own, so that thread_local, errno
+// and exception state work unchanged.
+
+#include <cstdint>
+
+#include <boost/context/detail/fcontext.hpp>
+
+namespace heddle::explore::runtime {
+
+struct fiber {
+  // boost::context::fiber unwinds a stack that it drops; an abandoned run must not run any code.
+  boost::context::detail::fcontext_t suspended;
+  std::uintptr_t tls;  // the thread pointer, which is also its pthread_t
+};
+
+inline bool has_wrfsbase = false;
+void set_thread_pointer_by_syscall(std::uintptr_t tls);
+
+inline void set_thread_pointer(std::uintptr_t tls) {
+  if (!has_wrfsbase) [[unlikely]]
+    return set_thread_pointer_by_syscall(tls);
+  asm volatile("wrfsbase %0" : : "r"(tls) : "memory");
+}
+
+// Every arrival on a fiber first records where the previous one stopped.
+inline void record_departure(boost::context::detail::transfer_t from) {
+  static_cast<fiber*>(from.data)->suspended = from.fctx;
+}
+
+[[gnu::always_inline]] inline void switch_fiber(fiber& from, const fiber& to) {
+  set_thread_pointer(to.tls);
+  record_departure(boost::context::detail::jump_fcontext(to.suspended, &from));
+}
+
+using fiber_entry = void (*)(boost::context::detail::transfer_t);
+
+// Learns the TLS layout from the calling thread. Throws std::runtime_error if it cannot.
+void prepare_fibers();
+
+// Gives `target` the stack of thread `id` and fresh TLS.
+void reset_fiber(fiber& target, unsigned id, fiber_entry entry);
+
+struct region real_thread_tls();
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,90 @@
+#include "engine/lifecycle.hpp"
+
+#include <climits>
+
+#include <fmt/core.h>
+
+#include "model/shadow.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+void thread_main(boost::context::detail::transfer_t from) {
+  record_departure(from);
+  thread& self = *running;
+  finish_thread(self, self.entry(self.argument));
+}
+
+void destroy_keys(thread& self) {
+  for (int round = 0; round < PTHREAD_DESTRUCTOR_ITERATIONS && self.keys != nullptr; ++round) {
+    for (key_value* slot = self.keys; slot != nullptr; slot = slot->next) {
+      if (slot->value != nullptr && key_destructors[slot->key] != nullptr) {
+        key_destructors[slot->key](std::exchange(slot->value, nullptr));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+thread& create_thread(void* (*entry)(void*), void* argument) {
+  const unsigned id = run.thread_count;
+  if (id == max_threads) {
+    fail_run(verdict::error, fmt::format("one run may start at most {} threads", max_threads));
+  }
+  const unsigned width = blocks_for(id + 1);
+  if (id != 0 && width != blocks_for(id)) {
+    for (thread& each : all_threads()) {
+      each.clock.widen();
+      each.after_acquire_fence.widen();
+    }
+  }
+  ++run.thread_count;
+
+  thread& created = threads[id];
+  reset_fiber(created.context, id, thread_main);
+  created.id = static_cast<std::uint16_t>(id);
+  created.pending = {op::start};
+  created.waits = {};
+  created.waker_clock = created.release_fence = nullptr;
+  created.last_step = created.yields = created.unobserved_depth = 0;
+  created.poll_budget = reads_between_polls;
+  created.last_polled = nullptr;
+  created.steps_to_freeze = not_freezing;
+  created.entry = entry;
+  created.argument = argument;
+  created.detached = false;
+  created.heap_top = space::program_heap.share(id).begin + stagger(id);
+  created.tls_destructors = nullptr;
+  created.keys = nullptr;
+  created.name[0] = '\0';
+  created.spin.reset();
+  created.clock.reset(width);
+  created.after_acquire_fence.reset(width);
+  created.clock[id] = 1;
+  created.state = thread_state::blocked;
+  enable(created);
+  return created;
+}
+
+void call_handlers(exit_handler*& list) {
+  while (list != nullptr) {
+    const exit_handler* handler = std::exchange(list, list->next);
+    handler->call(handler->argument);
+  }
+}
+
+// Ending is no step of its own: it can only let a join go ahead.
+void finish_thread(thread& self, void* result) {
+  call_handlers(self.tls_destructors);
+  destroy_keys(self);
+  self.argument = result;
+  if (self.steps_to_freeze != not_freezing) --run.freezing_count;
+  run.last_change = run.steps;
+  disable(self, thread_state::finished);
+  recheck(&self);
+  schedule(self);
+  __builtin_unreachable();
+}
+
+}  // namespace heddle::explore::runtime

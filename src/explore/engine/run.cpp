@@ -1,0 +1,78 @@
+#include "engine/run.hpp"
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "engine/lifecycle.hpp"
+#include "engine/snapshot.hpp"
+#include "model/shadow.hpp"
+#include "report/trace.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+failure verdict_of_run;
+
+void* run_body(void* body) {
+  (*static_cast<const std::function<void()>*>(body))();
+  if (run.exit_handlers != nullptr) {
+    wait_for_quiescence(*running, nullptr);
+    call_handlers(run.exit_handlers);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const failure& execute(const std::function<void()>& body, search_strategy& strategy,
+                       std::uint64_t step_limit) {
+  if (++worker.run_number == 0) {
+    clear_shadow();
+    worker.run_number = 1;
+  }
+  verdict_of_run.kind = verdict::passed;
+  run = {.strategy = &strategy, .step_limit = static_cast<std::uint32_t>(step_limit)};
+  const char* const input_position = stdin->_IO_read_ptr;
+
+  thread& first = create_thread(run_body, const_cast<std::function<void()>*>(&body));
+  running = observed = &first;
+  switch_fiber(worker.root, first.context);
+
+  if (stdin->_IO_read_ptr != input_position) {
+    verdict_of_run = {verdict::error, "the program reads standard input, which cannot be rewound"};
+  } else if (!worker.instrumented) {
+    verdict_of_run = {verdict::error,
+                      "no code is instrumented: compile it with heddle-c++, heddle-cc or "
+                      "heddle_explore()"};
+  }
+  restore_snapshot();
+  return verdict_of_run;
+}
+
+void end_run() {
+  running = observed = nullptr;
+  fiber abandoned{};
+  switch_fiber(abandoned, worker.root);
+  __builtin_unreachable();
+}
+
+void fail_run(failure found) {
+  if (running != nullptr) found.culprit.thread = running->id;
+  running = observed = nullptr;
+  verdict_of_run = std::move(found);
+  if (verdict_of_run.kind == verdict::error || worker.reporting) trace_failure(verdict_of_run);
+  if (worker.under_debugger) asm volatile("int3");  // the failing step is up the stack
+  end_run();
+}
+
+void fail_run(verdict kind, std::string_view message) {
+  observed = nullptr;
+  fail_run({kind, std::string(message)});
+}
+
+void refuse_call(std::string_view name) {
+  fail_run(verdict::error, fmt::format("the explorer does not model {}", name));
+}
+
+}  // namespace heddle::explore::runtime

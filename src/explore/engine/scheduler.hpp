@@ -1,0 +1,87 @@
+#pragma once
+
+// A thread announces each operation that others could notice, and performs it once it is chosen.
+// The choice is made on the announcing thread's own stack, so staying costs no switch.
+
+#include "engine/run.hpp"
+#include "report/trace.hpp"
+#include "strategies/strategy.hpp"
+
+namespace heddle::explore::runtime {
+
+// Deadlocks, timers, limits and freezing: whatever need not be looked at on every step.
+void checkpoint(thread& self);
+
+[[gnu::always_inline]] inline void schedule(thread& self) {
+  if (run.steps >= run.next_checkpoint || run.enabled_count == 0) [[unlikely]]
+    checkpoint(self);
+  thread& next = run.strategy->pick(self);
+  step taken{next.id, next.pending.kind, next.pending.ordering};
+  step* const log = steps_taken().data();
+  const std::uint32_t index = run.steps++;
+  next.last_step = index + 1;
+  if (&next == &self) {
+    log[index] = taken;
+  } else {
+    taken.preempted = self.state == thread_state::enabled && self.spin.repeats() == 0 &&
+                      (index == 0 || log[index - 1].kind != op::yield);
+    log[index] = taken;
+    next.yields = 0;
+    running = observed = &next;
+    switch_fiber(self.context, next.context);
+  }
+  if (worker.tracing) [[unlikely]]
+    trace_step(self);
+}
+
+// For an observed thread.
+[[gnu::always_inline]] inline void take_observed_step(thread& self, const operation& next) {
+  self.pending = next;
+  schedule(self);
+}
+
+void take_step(thread& self, const operation& next);
+
+// Takes the step once `until.ready` holds or, without that test, once another thread enables it.
+wake_reason take_blocking_step(thread& self, const operation& next, const blocker& until);
+
+// Call after changing anything that a `ready` test on `object` reads.
+void recheck(const volatile void* object);
+
+void enable(thread& target);
+void disable(thread& target, thread_state state);
+
+// The strategy may choose this blocked thread, which then times out or wakes spuriously.
+inline bool is_interruptible(const thread& target) {
+  return target.state == thread_state::blocked &&
+         ((target.waits.deadline != never && worker.how->early_timers) ||
+          (target.waits.may_wake_spuriously && worker.how->spurious));
+}
+
+// A number below `count`. A step makes at most one such choice.
+inline unsigned make_choice(choice kind, unsigned count) {
+  if (count == 1 || observed == nullptr) return 0;
+  const unsigned chosen = run.strategy->choose(kind, count);
+  if (chosen != 0) {
+    steps_taken().back().choice = static_cast<std::uint16_t>(chosen);
+    steps_taken().back().deviated = kind == choice::deviation;
+  }
+  return chosen;
+}
+
+// Each step says whether it made progress, which is how spins and livelocks are told.
+inline void note_change(thread& self) {
+  self.spin.reset();
+  run.last_change = run.steps;
+}
+
+inline void note_no_change(thread& self) {
+  if (observed != nullptr) self.spin.note(self.pending.pc, self.pending.object);
+}
+
+inline std::uint32_t steps_without_change() { return run.steps - run.last_change; }
+
+void yield(thread& self, op kind, const void* pc);
+void wait_for_quiescence(thread& self, const void* pc);
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,124 @@
+#include "engine/snapshot.hpp"
+
+#include <link.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "engine/run.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+struct saved_range {
+  region original;
+  const std::byte* copy;
+};
+
+std::vector<region> protected_regions;
+std::vector<region> lazy_binding_tables;
+std::vector<region> own_segments;
+std::vector<saved_range> saved_ranges;
+std::size_t saved_page_count = 0;
+
+region whole_pages(region part) {
+  const std::uintptr_t begin = part.begin & ~(page_size - 1);
+  return {begin, align_up(part.end(), page_size) - begin};
+}
+
+std::vector<region> without(const std::vector<region>& regions, region hole) {
+  std::vector<region> rest;
+  for (const region each : regions) {
+    const std::uintptr_t left_end = std::min(each.end(), hole.begin);
+    const std::uintptr_t right_begin = std::max(each.begin, hole.end());
+    if (each.begin < left_end) rest.push_back({each.begin, left_end - each.begin});
+    if (right_begin < each.end()) rest.push_back({right_begin, each.end() - right_begin});
+  }
+  return rest;
+}
+
+std::vector<region> private_writable_mappings() {
+  std::vector<region> found;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    char* rest = nullptr;
+    const std::uintptr_t begin = std::strtoul(line.c_str(), &rest, 16);
+    const std::uintptr_t end = std::strtoul(rest + 1, &rest, 16);
+    if (std::string_view(rest).starts_with(" rw-p")) found.push_back({begin, end - begin});
+  }
+  if (found.empty()) throw std::runtime_error("cannot read /proc/self/maps");
+  return found;
+}
+
+// Restoring this table would have the dynamic linker look each function up again in every run.
+region lazy_binding_table(const Elf64_Dyn* entry) {
+  region table{0, 3 * sizeof(void*)};
+  for (; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_PLTGOT) table.begin = entry->d_un.d_ptr;
+    if (entry->d_tag == DT_PLTRELSZ) {
+      table.size += entry->d_un.d_val / sizeof(Elf64_Rela) * sizeof(void*);
+    }
+  }
+  return table;
+}
+
+int survey_module(dl_phdr_info* module, std::size_t, void*) {
+  for (const Elf64_Phdr& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+    const region segment{module->dlpi_addr + header.p_vaddr, header.p_memsz};
+    if (header.p_type == PT_DYNAMIC) {
+      lazy_binding_tables.push_back(lazy_binding_table(pointer_at<Elf64_Dyn>(segment.begin)));
+    } else if (header.p_type == PT_LOAD && segment.contains(number(&worker))) {
+      own_segments.push_back(whole_pages(segment));
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+void take_snapshot() {
+  dl_iterate_phdr(survey_module, nullptr);
+  std::vector<region> regions = without(private_writable_mappings(), space::all);
+  regions = without(regions, whole_pages(real_thread_tls()));  // the kernel writes there, for rseq
+  for (const region segment : own_segments) regions = without(regions, segment);
+  protected_regions = std::move(regions);
+  for (const region each : protected_regions) {
+    mprotect(pointer_at(each.begin), each.size, PROT_READ);
+  }
+}
+
+bool save_written_page(std::uintptr_t address) {
+  const auto holds_address = [&](region each) { return each.contains(address); };
+  if (std::ranges::none_of(protected_regions, holds_address)) return false;
+  const region page = whole_pages({address, 1});
+  if (std::ranges::any_of(saved_ranges, holds_address, &saved_range::original)) return false;
+
+  std::byte* copy = pointer_at(space::saved_pages.begin + saved_page_count++ * page_size);
+  std::memcpy(copy, pointer_at(page.begin), page_size);
+  std::vector<region> parts{page};
+  for (const region table : lazy_binding_tables) parts = without(parts, table);
+  for (const region part : parts) saved_ranges.push_back({part, copy + (part.begin - page.begin)});
+  return mprotect(pointer_at(page.begin), page_size, PROT_READ | PROT_WRITE) == 0;
+}
+
+void restore_snapshot() {
+  for (const auto& [original, copy] : saved_ranges) {
+    std::memcpy(pointer_at(original.begin), copy, original.size);
+  }
+}
+
+void prepare_for_kernel_write(void* buffer, std::size_t size) {
+  for (std::size_t offset = 0; offset < size;
+       offset = align_up(number(buffer) + offset + 1, page_size) - number(buffer)) {
+    volatile char* byte = static_cast<char*>(buffer) + offset;
+    *byte = *byte;
+  }
+}
+
+}  // namespace heddle::explore::runtime

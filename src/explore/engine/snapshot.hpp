@@ -1,0 +1,21 @@
+#pragma once
+
+// Every run starts from the same memory: statics, libraries, and the caller's heap and stack. All
+// of it is write-protected once. A page is saved at its first write, and copied back after each
+// run.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::explore::runtime {
+
+void take_snapshot();
+void restore_snapshot();
+
+// For the fault handler. False if the snapshot did not protect `address`.
+bool save_written_page(std::uintptr_t address);
+
+// A system call that writes to a protected page fails instead of faulting.
+void prepare_for_kernel_write(void* buffer, std::size_t size);
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "engine/fiber.hpp"
+#include "engine/operation.hpp"
+#include "engine/spin_detector.hpp"
+#include "model/vector_clock.hpp"
+
+namespace heddle::explore::runtime {
+
+// Virtual nanoseconds since the run began.
+using instant = std::int64_t;
+inline constexpr instant never = std::numeric_limits<instant>::max();
+
+enum class thread_state : std::uint8_t { enabled, blocked, frozen, finished };
+enum class wake_reason : std::uint8_t { ready, timeout, spurious };
+
+// A destructor to call when a thread or the program ends.
+struct exit_handler {
+  exit_handler* next;
+  void (*call)(void*);
+  void* argument;
+};
+
+struct key_value {
+  key_value* next;
+  unsigned key;
+  void* value;
+};
+
+// What a blocked thread waits for, besides its pending operation's object.
+struct blocker {
+  // The operation can go ahead while this holds. Without one, the thread waits to be woken.
+  bool (*ready)(const struct thread&) = nullptr;
+  instant deadline = never;
+  bool may_wake_spuriously = false;
+  std::uint32_t futex_bits = ~0U;
+};
+
+// One thread of the program. spawn() sets the fields; the array of these is never constructed.
+struct thread {
+  fiber context;
+  std::uint16_t id;
+  thread_state state;
+  wake_reason woken_by;
+  operation pending;
+  const volatile void* released_mutex;  // by a pending op::wait
+  blocker waits;
+  frozen_clock waker_clock;
+
+  std::uint32_t last_step;    // counted from 1
+  std::uint32_t yields;       // since it was last switched to
+  std::uint32_t poll_budget;  // plain reads left before a loop of them must take a step
+  const void* last_polled;
+  std::uint64_t steps_to_freeze;
+  unsigned unobserved_depth;
+
+  void* (*entry)(void*);
+  void* argument;  // and then its result
+  bool detached;   // or joined
+  std::uintptr_t heap_top;
+  exit_handler* tls_destructors;
+  key_value* keys;
+  char name[16];
+
+  frozen_clock release_fence;  // what its relaxed stores publish
+  spin_detector spin;
+  vector_clock clock;
+  vector_clock after_acquire_fence;  // what its relaxed loads have seen
+
+  stamp now() { return clock[id]; }
+  bool knows(unsigned other, stamp when) { return when <= clock[other]; }
+  bool owns(std::uintptr_t address) const { return space::stacks.share(id).contains(address); }
+};
+
+inline constexpr std::uint64_t not_freezing = std::numeric_limits<std::uint64_t>::max();
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,33 @@
+#pragma once
+
+// Virtual time. It moves when a clock is read and when a timer fires, and at no other moment.
+
+#include <ctime>
+
+#include "engine/thread.hpp"
+
+namespace heddle::explore::runtime {
+
+// Call when `sleeper` becomes blocked.
+void arm_timer(thread& sleeper);
+
+// Times out every blocked thread whose deadline is not after `to`.
+void advance_time(instant to);
+
+// False if no blocked thread has a deadline.
+bool fire_earliest_timer();
+
+// Prefers a thread that is not itself polling, so that a long sleep does not take many short ones.
+void fire_starved_timer();
+
+timespec read_clock(clockid_t clock);
+
+// Each gives `never` for null, or for a time that is more than a century away.
+instant deadline_at(clockid_t clock, const timespec* time);
+instant deadline_after(const timespec* duration);
+
+inline bool is_valid(const timespec* time) {
+  return time == nullptr || (time->tv_nsec >= 0 && time->tv_nsec < 1'000'000'000);
+}
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,146 @@
+// The hooks that -fsanitize=thread puts before plain accesses, and the <string.h> functions, which
+// the link redirects here with --wrap.
+
+#include <cstring>
+
+#include "model/happens_before.hpp"
+#include "model/shadow.hpp"
+#include "primitives/interpose.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+// A loop that only reads plain memory must let others run, or its race would never be seen.
+[[gnu::noinline]] void take_polling_step(thread& self, const void* address, const void* pc) {
+  const bool in_tight_loop = std::exchange(self.last_polled, address) == address;
+  yield(self, op::poll, pc);
+  self.poll_budget = in_tight_loop ? 12 : reads_between_polls;
+}
+
+[[gnu::noinline]] void take_plain_step(thread& self, op kind, const void* address, const void* pc) {
+  if (self.owns(number(address))) return;
+  take_step(self, {kind, address, pc});
+  if (kind == op::read) self.spin.note(pc, address, *static_cast<const std::uint8_t*>(address), 1);
+}
+
+[[gnu::always_inline]] inline void on_read(const void* address, std::size_t size, const void* pc) {
+  thread* self = observed;
+  if (self == nullptr) return;
+  if (--self->poll_budget == 0) [[unlikely]]
+    take_polling_step(*self, address, pc);
+  if (worker.plain_steps && size != 0) [[unlikely]]
+    take_plain_step(*self, op::read, address, pc);
+  check_read(*self, address, size, pc);
+}
+
+[[gnu::always_inline]] inline void on_write(const void* address, std::size_t size, const void* pc) {
+  thread* self = observed;
+  if (self == nullptr) return;
+  if (worker.plain_steps) [[unlikely]]
+    take_plain_step(*self, op::write, address, pc);
+  if (!self->owns(number(address))) {
+    note_change(*self);
+    self->poll_budget = reads_between_polls;
+  }
+  check_write(*self, address, size, pc);
+}
+
+void on_copy(void* to, const void* from, std::size_t size, const void* pc) {
+  on_read(from, size, pc);
+  on_write(to, size, pc);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the compilers and the linker choose these names
+#define HEDDLE_ACCESS_HOOKS(prefix, size)                                                         \
+  HEDDLE_EXPORT void prefix##read##size(void* address) { on_read(address, size, HEDDLE_CALLER); } \
+  HEDDLE_EXPORT void prefix##write##size(void* address) { on_write(address, size, HEDDLE_CALLER); }
+
+HEDDLE_ACCESS_HOOKS(__tsan_, 1)
+HEDDLE_ACCESS_HOOKS(__tsan_, 2)
+HEDDLE_ACCESS_HOOKS(__tsan_, 4)
+HEDDLE_ACCESS_HOOKS(__tsan_, 8)
+HEDDLE_ACCESS_HOOKS(__tsan_, 16)
+HEDDLE_ACCESS_HOOKS(__tsan_unaligned_, 2)
+HEDDLE_ACCESS_HOOKS(__tsan_unaligned_, 4)
+HEDDLE_ACCESS_HOOKS(__tsan_unaligned_, 8)
+HEDDLE_ACCESS_HOOKS(__tsan_unaligned_, 16)
+
+HEDDLE_EXPORT void __tsan_init() { worker.instrumented = true; }
+HEDDLE_EXPORT void __tsan_func_entry(void*) {}
+HEDDLE_EXPORT void __tsan_func_exit() {}
+
+HEDDLE_EXPORT void __tsan_read_range(void* address, std::size_t size) {
+  on_read(address, size, HEDDLE_CALLER);
+}
+HEDDLE_EXPORT void __tsan_write_range(void* address, std::size_t size) {
+  on_write(address, size, HEDDLE_CALLER);
+}
+HEDDLE_EXPORT void __tsan_vptr_read(void** address) {
+  on_read(static_cast<void*>(address), sizeof(void*), HEDDLE_CALLER);
+}
+// A destructor first stores the pointer that is already there, which harms no caller.
+HEDDLE_EXPORT void __tsan_vptr_update(void** address, void* table) {
+  (*address == table ? on_read : on_write)(static_cast<void*>(address), sizeof table,
+                                           HEDDLE_CALLER);
+}
+
+// Annotations in code that knows of ThreadSanitizer. They mostly make up for its ignoring fences.
+HEDDLE_EXPORT void __tsan_acquire(void*) {}
+HEDDLE_EXPORT void __tsan_release(void*) {}
+HEDDLE_EXPORT void __tsan_mutex_create(void*, unsigned) {}
+HEDDLE_EXPORT void __tsan_mutex_destroy(void*, unsigned) {}
+HEDDLE_EXPORT void __tsan_mutex_pre_lock(void*, unsigned) {}
+HEDDLE_EXPORT void __tsan_mutex_post_lock(void*, unsigned, int) {}
+HEDDLE_EXPORT int __tsan_mutex_pre_unlock(void*, unsigned) { return 0; }
+HEDDLE_EXPORT void __tsan_mutex_post_unlock(void*, unsigned) {}
+HEDDLE_EXPORT void __tsan_mutex_pre_signal(void*, unsigned) {}
+HEDDLE_EXPORT void __tsan_mutex_post_signal(void*, unsigned) {}
+HEDDLE_EXPORT void AnnotateHappensBefore(const char*, int, void*) {}
+HEDDLE_EXPORT void AnnotateHappensAfter(const char*, int, void*) {}
+
+#define HEDDLE_MEMORY_HOOKS(prefix)                                                   \
+  HEDDLE_EXPORT void* prefix##memcpy(void* to, const void* from, std::size_t size) {  \
+    on_copy(to, from, size, HEDDLE_CALLER);                                           \
+    return std::memcpy(to, from, size);                                               \
+  }                                                                                   \
+  HEDDLE_EXPORT void* prefix##memmove(void* to, const void* from, std::size_t size) { \
+    on_copy(to, from, size, HEDDLE_CALLER);                                           \
+    return std::memmove(to, from, size);                                              \
+  }                                                                                   \
+  HEDDLE_EXPORT void* prefix##memset(void* to, int value, std::size_t size) {         \
+    on_write(to, size, HEDDLE_CALLER);                                                \
+    return std::memset(to, value, size);                                              \
+  }
+
+HEDDLE_MEMORY_HOOKS(__tsan_)
+HEDDLE_MEMORY_HOOKS(__wrap_)
+
+HEDDLE_EXPORT int __wrap_memcmp(const void* first, const void* second, std::size_t size) {
+  on_read(first, size, HEDDLE_CALLER);
+  on_read(second, size, HEDDLE_CALLER);
+  return std::memcmp(first, second, size);
+}
+
+HEDDLE_EXPORT std::size_t __wrap_strlen(const char* text) {
+  on_read(text, std::strlen(text) + 1, HEDDLE_CALLER);
+  return std::strlen(text);
+}
+
+HEDDLE_EXPORT char* __wrap_strcpy(char* to, const char* from) {
+  const std::size_t size = std::strlen(from) + 1;
+  on_copy(to, from, size, HEDDLE_CALLER);
+  return static_cast<char*>(std::memcpy(to, from, size));
+}
+
+HEDDLE_EXPORT int __wrap_strcmp(const char* first, const char* second) {
+  std::size_t same = 0;
+  while (first[same] == second[same] && first[same] != '\0') ++same;
+  on_read(first, same + 1, HEDDLE_CALLER);
+  on_read(second, same + 1, HEDDLE_CALLER);
+  return std::strcmp(first, second);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+}  // namespace heddle::explore::runtime

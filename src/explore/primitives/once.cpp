@@ -1,0 +1,88 @@
+// call_once, and the guards of local statics.
+
+#include <cxxabi.h>
+
+#include "model/weak_memory.hpp"
+#include "primitives/lock.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+// glibc's values for a pthread_once_t.
+enum once_state : int { once_not_done, once_in_progress, once_done };
+
+bool can_enter_once(const thread& self) { return object_of<int>(self) != once_in_progress; }
+
+// True if the caller is to do the work, and then call leave_once().
+bool enter_once(int* state, const void* pc) {
+  thread& self = *running;
+  attempt(self, {op::once, state, pc}, can_enter_once, {});
+  acquire(self, use_sync_object(self).released);
+  note_no_change(self);
+  if (*state == once_done) return false;
+  *state = once_in_progress;
+  recheck(state);
+  return true;
+}
+
+void leave_once(int* state, once_state next, const void* pc) {
+  thread& self = *running;
+  take_step(self, {op::unlock, state, pc});
+  release(self, use_sync_object(self).released);
+  *state = next;
+  recheck(state);
+  note_change(self);
+}
+
+// The compiler's code reads only a guard's first byte.
+int* state_in(__cxxabiv1::__guard* guard) { return reinterpret_cast<int*>(guard) + 1; }
+
+}  // namespace
+
+HEDDLE_EXPORT int pthread_once(pthread_once_t* state, void (*work)()) {
+  HEDDLE_PASS_ON_OUTSIDE_RUN(pthread_once, state, work);
+  if (*state == once_done && find_location(state) == nullptr) return 0;  // before the run began
+  if (!enter_once(state, HEDDLE_CALLER)) return 0;
+  // Not a catch block, which would change what the program's std::current_exception() gives.
+  struct leave_on_exit {
+    int* state;
+    const void* pc;
+    once_state next = once_not_done;
+    ~leave_on_exit() { leave_once(state, next, pc); }
+  } exit{state, HEDDLE_CALLER};
+  work();
+  exit.next = once_done;
+  return 0;
+}
+
+}  // namespace heddle::explore::runtime
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the C++ ABI's names
+namespace __cxxabiv1 {
+
+using namespace heddle::explore::runtime;
+
+HEDDLE_EXPORT int __cxa_guard_acquire(__guard* guard) {
+  HEDDLE_PASS_ON_OUTSIDE_RUN(__cxa_guard_acquire, guard);
+  if (*reinterpret_cast<char*>(guard) != 0 && *state_in(guard) == once_not_done) return 0;
+  return enter_once(state_in(guard), HEDDLE_CALLER);
+}
+
+HEDDLE_EXPORT void __cxa_guard_release(__guard* guard) noexcept {
+  HEDDLE_PASS_ON_OUTSIDE_RUN(__cxa_guard_release, guard);
+  leave_once(state_in(guard), once_done, HEDDLE_CALLER);
+  if (observed == nullptr) {
+    *reinterpret_cast<char*>(guard) = 1;
+    return;
+  }
+  observed->pending = {op::store, guard, HEDDLE_CALLER, order::release};  // within the same step
+  atomic_model<std::uint8_t>::write(*observed, 1);
+}
+
+HEDDLE_EXPORT void __cxa_guard_abort(__guard* guard) noexcept {
+  HEDDLE_PASS_ON_OUTSIDE_RUN(__cxa_guard_abort, guard);
+  leave_once(state_in(guard), once_not_done, HEDDLE_CALLER);
+}
+
+}  // namespace __cxxabiv1
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,201 @@
+#include "replay/replay_file.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/crc.hpp>
+#include <nlohmann/json.hpp>
+
+#include "engine/address_space.hpp"
+#include "report/summary.hpp"
+#include "search/environment.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::string_view format_name = "heddle-replay";
+constexpr unsigned format_version = 1;
+constexpr std::size_t largest_file = 64 * mebibyte;
+constexpr int deepest_nesting = 64;
+
+json parse_json(std::string_view text) {
+  return json::parse(text, [](int depth, json::parse_event_t, json&) {
+    if (depth <= deepest_nesting) return true;
+    throw std::runtime_error(fmt::format("it is nested more than {} deep", deepest_nesting));
+  });
+}
+
+// Such as "T2 load acquire #1": the thread, the operation, an atomic's order, and a choice if any.
+std::string step_text(const step& each) {
+  std::string text = fmt::format("T{} {}", each.thread, name_of(each.kind));
+  if (is_atomic(each.kind)) text += fmt::format(" {}", name_of(each.ordering));
+  if (each.choice != 0) text += fmt::format(" #{}", each.choice);
+  return text;
+}
+
+template <class Enum>
+Enum named(const std::string& name, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, boost::to_lower_copy(name));
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  throw std::runtime_error(fmt::format("'{:.40}' is not one of {}", name, fmt::join(names, ", ")));
+}
+
+step parse_step(const std::string& text) {
+  std::istringstream words(text);
+  step parsed;
+  char mark = 0;
+  std::string name;
+  words >> mark >> parsed.thread >> name;
+  parsed.kind = named<op>(name, op_names);
+  if (is_atomic(parsed.kind) && words >> name) parsed.ordering = named<order>(name, order_names);
+  words >> mark >> parsed.choice;
+  if (boost::to_lower_copy(step_text(parsed)) != boost::to_lower_copy(text)) {
+    throw std::runtime_error(fmt::format("'{:.40}' is not like 'T2 load acquire #1'", text));
+  }
+  return parsed;
+}
+
+// The settings that shape a run, for reading and for writing.
+template <class Settings, class Visit>
+void for_each_setting(Settings& how, std::int64_t& clock_tick, Visit visit) {
+  visit("weak_memory", how.weak_memory);
+  visit("early_timers", how.early_timers);
+  visit("spurious", how.spurious);
+  visit("races", how.races);
+  visit("plain_steps", how.plain_steps);
+  visit("max_steps", how.max_steps);
+  visit("clock_tick_ns", clock_tick);
+  visit("cpus", how.cpus);
+  visit("suppressions", how.suppressions);
+  visit("weaken", how.weaken);
+}
+
+std::string read_bounded(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  for (char block[65536]; file.read(block, sizeof block) || file.gcount() > 0;) {
+    text.append(block, static_cast<std::size_t>(file.gcount()));
+    if (text.size() > largest_file)
+      throw std::runtime_error("it is too large: the limit is 64 MiB");
+  }
+  if (!file.eof()) throw std::system_error(errno, std::generic_category());
+  return text;
+}
+
+replay_file parse_replay(const json& document, const settings& base, std::string& place) {
+  if (!document.contains("format") || document["format"] != format_name) {
+    throw std::runtime_error(
+        fmt::format("it is not a replay file: its \"format\" is not \"{}\"", format_name));
+  }
+  const auto field = [&](const json& object, const char* key) -> const json& {
+    place = fmt::format("at \"{}\": ", key);
+    return object.at(key);
+  };
+  if (const json& version = field(document, "version"); version != format_version) {
+    throw std::runtime_error(
+        fmt::format("it has version {:.20}, and this explorer reads version {}", version.dump(),
+                    format_version));
+  }
+  replay_file file{base, {}};
+  file.how.minimise = false;
+  field(document, "name").get_to(file.how.name);
+  file.how.scenario = document.contains("scenario") ? document["scenario"].dump() : "";
+  const json& stored = field(document, "settings");
+  std::int64_t clock_tick = 0;
+  for_each_setting(file.how, clock_tick,
+                   [&](const char* key, auto& value) { field(stored, key).get_to(value); });
+  file.how.clock_tick = std::chrono::nanoseconds(clock_tick);
+  place = "at \"settings\": ";
+  validate(file.how);
+
+  const auto failures = std::span(verdict_names).first(static_cast<std::size_t>(verdict::error));
+  file.recorded.kind = named<verdict>(field(document, "verdict"), failures);
+  if (file.recorded.kind == verdict::passed) throw std::runtime_error("it records no failure");
+  for (const json& each : field(document, "steps").get_ref<const json::array_t&>()) {
+    place = fmt::format("at step {}: ", file.recorded.steps.size() + 1);
+    file.recorded.steps.push_back(parse_step(each));
+  }
+  return file;
+}
+
+std::string file_stem(const settings& how, verdict kind) {
+  std::string stem =
+      fmt::format("{:.80}-{}", how.name.empty() ? program_invocation_short_name : how.name.c_str(),
+                  to_string(kind));
+  std::ranges::replace_if(
+      stem, [](unsigned char each) { return std::isalnum(each) == 0 && each != '_'; }, '-');
+  return stem;
+}
+
+}  // namespace
+
+replay_file load_replay(const std::string& path, const settings& base) {
+  std::string place;
+  const auto error_from = [&](std::string_view cause) {
+    return std::runtime_error(fmt::format("cannot replay {}: {}{:.600}", path, place, cause));
+  };
+  try {
+    return parse_replay(parse_json(read_bounded(path)), base, place);
+  } catch (const json::parse_error& error) {
+    throw error_from(fmt::format("it is cut short or is not JSON, at byte {}", error.byte));
+  } catch (const json::exception& error) {
+    const std::string_view text = error.what();
+    throw error_from(text.substr(text.find(' ') + 1));  // after the library's error code
+  } catch (const std::exception& error) {
+    throw error_from(error.what());
+  }
+}
+
+std::string save_replay(const settings& how, const findings& failed) {
+  json document{{"format", format_name},     {"version", format_version},
+                {"name", how.name},          {"verdict", to_string(failed.kind)},
+                {"message", failed.message}, {"steps", json::array()}};
+  std::int64_t clock_tick = how.clock_tick.count();
+  for_each_setting(how, clock_tick,
+                   [&](const char* key, const auto& value) { document["settings"][key] = value; });
+  if (!how.scenario.empty()) document["scenario"] = parse_json(how.scenario);
+  for (const step& each : failed.steps) document["steps"].push_back(step_text(each));
+  const std::string text = document.dump(1, ' ', false, json::error_handler_t::replace) + '\n';
+  if (text.size() > largest_file) throw std::runtime_error("it would pass the limit of 64 MiB");
+
+  boost::crc_32_type checksum;
+  checksum.process_bytes(text.data(), text.size());
+  const auto path = std::filesystem::path(how.out) /
+                    fmt::format("{}-{:08x}.json", file_stem(how, failed.kind), checksum.checksum());
+  write_file(path, text);
+  return path;
+}
+
+void require_valid_scenario(const std::string& scenario) {
+  try {
+    if (!scenario.empty()) parse_json("[" + scenario + "]").at(0);  // as deep as it will be stored
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("settings::scenario is not JSON: {}", error.what()));
+  }
+}
+
+void write_file(const std::string& path, std::string_view contents) {
+  std::filesystem::create_directories(std::filesystem::absolute(path).parent_path());
+  const std::string partial = fmt::format("{}.{}.partial", path, getpid());
+  std::ofstream file(partial, std::ios::binary);
+  file << contents;
+  file.close();
+  if (!file || std::rename(partial.c_str(), path.c_str()) != 0) {
+    const int error = errno;
+    std::remove(partial.c_str());
+    throw std::system_error(error, std::generic_category(), "cannot write " + path);
+  }
+}
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include <heddle/explore/settings.hpp>
+
+#include "search/findings.hpp"
+
+namespace heddle::explore::runtime {
+
+struct replay_file {
+  settings how;
+  findings recorded;  // its kind and steps
+};
+
+// These throw std::runtime_error, naming the file and the fault.
+
+// The file's settings replace those of `base` that shape a run.
+replay_file load_replay(const std::string& path, const settings& base);
+// Into how.out, under a name that its contents decide. Returns the path.
+std::string save_replay(const settings& how, const findings& failed);
+
+void require_valid_scenario(const std::string& scenario);
+
+// Whole or not at all.
+void write_file(const std::string& path, std::string_view contents);
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,236 @@
+#include "report/failure_report.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "model/shadow.hpp"
+#include "replay/replay_file.hpp"
+#include "report/rows.hpp"
+#include "report/text.hpp"
+#include "search/worker.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+constexpr std::size_t frames_shown = 3;
+constexpr std::size_t output_lines_shown = 20;
+constexpr std::size_t output_bytes_shown = 4'000;
+
+const event* last_event_of(const party& who, std::uintptr_t address) {
+  const std::vector<event>& events = recorded_trace().events;
+  const auto found = std::find_if(events.rbegin(), events.rend(), [&](const event& each) {
+    return each.thread == who.thread && each.action.pc == who.pc &&
+           (each.action.kind == op::wait ||
+            number(each.action.object) / granule_size == address / granule_size);
+  });
+  return who.pc == nullptr || found == events.rend() ? nullptr : &*found;
+}
+
+std::string_view verb_for(op kind) {
+  if (kind == op::free) return "frees";
+  if (only_reads(kind)) return "reads";
+  return kind == op::write || is_atomic(kind) ? "writes" : "uses";
+}
+
+std::string describe_stack(const std::string& lead, const call_stack& stack) {
+  std::string text;
+  for (const source_frame* frame : user_frames(stack, frames_shown)) {
+    text += wrapped(fmt::format("{} {} in {}", text.empty() ? "  " + lead + " at" : "    from",
+                                place_of(frame), frame->function),
+                    "      ");
+  }
+  return text;
+}
+
+class failure_describer {
+ public:
+  explicit failure_describer(const failure& found)
+      : found_(found),
+        faulty_{last_event_of(found.earlier, found.address),
+                last_event_of(found.culprit, found.address)},
+        rows_(select_rows(faulty_, names_)) {}
+
+  findings describe() && {
+    findings described;
+    described.kind = found_.kind;
+    described.message = message();
+    described.details = places();
+    described.trace = format_table(rows_);
+    described.trace += section("waiting", waits());
+    described.trace += section("names", thread_names() + names_.legend());
+    described.trace += section("output", output());
+    described.rows = rows_.size();
+    described.stale_reads = static_cast<unsigned>(std::ranges::count_if(
+        log_.events, [](const event& each) { return each.newer_value && !each.written; }));
+    try {
+      if (!worker.how->perfetto.empty()) write_file(worker.how->perfetto, format_perfetto(rows_));
+    } catch (const std::exception& error) {
+      described.details +=
+          wrapped(fmt::format("  the Perfetto trace was not saved: {}", error.what()));
+    }
+    return described;
+  }
+
+ private:
+  static std::string section(std::string_view title, const std::string& lines) {
+    return lines.empty() ? lines : fmt::format("\n{}:\n{}", title, lines);
+  }
+
+  bool is_stall() const {
+    return found_.kind == verdict::deadlock || found_.kind == verdict::livelock;
+  }
+  std::string name_now(const volatile void* object) {
+    return names_.name(number(object), log_.events.size());
+  }
+
+  // For an atomic's user, the race detector knows only whether it wrote.
+  op earlier_kind() const {
+    return faulty_.earlier != nullptr ? faulty_.earlier->action.kind : found_.earlier.kind;
+  }
+
+  std::string message() {
+    if (found_.address == 0) return found_.message;
+    const std::string object = name_now(pointer_at(found_.address));
+    if (!found_.message.empty()) return fmt::format("{}: {}", found_.message, object);
+    const std::string culprit = thread_label(found_.culprit.thread);
+    const std::string earlier = thread_label(found_.earlier.thread);
+    if (found_.kind == verdict::data_race) {
+      return fmt::format("{} {} {} and {} {} it, with nothing to order them", earlier,
+                         verb_for(earlier_kind()), object, culprit, verb_for(found_.culprit.kind));
+    }
+    return fmt::format("{} {} {}, which {} has already freed", culprit,
+                       verb_for(found_.culprit.kind), object, earlier);
+  }
+
+  std::string places() {
+    if (is_stall()) return {};
+    const std::string culprit = thread_label(found_.culprit.thread);
+    if (found_.earlier.pc == nullptr) return describe_stack(culprit, log_.failure_stack);
+    const call_stack earlier_stack = faulty_.earlier != nullptr
+                                         ? faulty_.earlier->stack
+                                         : call_stack{{call_before(found_.earlier.pc), 0, 0}};
+    return describe_stack(
+               fmt::format("{} {}", thread_label(found_.earlier.thread), verb_for(earlier_kind())),
+               earlier_stack) +
+           describe_stack(fmt::format("{} {}", culprit, verb_for(found_.culprit.kind)),
+                          log_.failure_stack);
+  }
+
+  std::string holders_of(const volatile void* lock) const {
+    std::multiset<unsigned> holders;
+    for (const event& each : log_.events) {
+      const op kind = each.action.kind;
+      const bool takes =
+          kind == op::lock || kind == op::try_lock || kind == op::lock_shared || kind == op::once;
+      if (each.action.object == lock && takes && each.text.empty() &&
+          each.woken_by == wake_reason::ready) {
+        holders.insert(each.thread);
+      } else if ((each.action.object == lock && kind == op::unlock) ||
+                 each.released_mutex == lock) {
+        if (const auto held = holders.find(each.thread); held != holders.end()) holders.erase(held);
+      }
+    }
+    if (holders.empty()) return {};
+    const bool ended = threads[*holders.begin()].state == thread_state::finished;
+    return fmt::format(", held by T{}{}", fmt::join(holders, ", T"),
+                       ended ? ", which has ended" : "");
+  }
+
+  std::string missed_wake(const volatile void* object) const {
+    for (std::size_t index = log_.events.size(); index-- != 0;) {
+      const event& each = log_.events[index];
+      if (each.action.object != object ||
+          (each.action.kind != op::notify && each.action.kind != op::futex_wake))
+        continue;
+      const std::size_t shown_at = row_number(rows_, index);
+      if (!each.others.empty() || shown_at == 0) break;
+      return fmt::format("; the wake-up at step {} came when nobody waited", shown_at);
+    }
+    return {};
+  }
+
+  std::string wait_of(const thread& each) {
+    const volatile void* object = each.pending.object;
+    switch (each.pending.kind) {
+      case op::join:
+        return "waits to join " +
+               thread_label(static_cast<const thread*>(const_cast<const void*>(object))->id);
+      case op::lock:
+      case op::lock_shared:
+      case op::once:
+        return "waits to lock " + name_now(object) + holders_of(object);
+      case op::sleep:
+        return "sleeps";
+      case op::quiesce:
+        return "waits for the others to come to rest";
+      default:
+        return "waits on " + name_now(object) + missed_wake(object);
+    }
+  }
+
+  std::string waits() {
+    std::string text;
+    for (const thread& each : all_threads()) {
+      if (!is_stall() || each.state == thread_state::finished) continue;
+      const auto last = std::find_if(log_.events.rbegin(), log_.events.rend(),
+                                     [&](const event& past) { return past.thread == each.id; });
+      const bool is_blocked =
+          each.state == thread_state::blocked && each.id < log_.waiting_stacks.size();
+      const call_stack stack = is_blocked                   ? log_.waiting_stacks[each.id]
+                               : last != log_.events.rend() ? last->stack
+                                                            : call_stack();
+      const std::string what = is_blocked                           ? wait_of(each)
+                               : each.state == thread_state::frozen ? "is frozen"
+                                                                    : "spins";
+      text += wrapped(
+          fmt::format("  {} at {} {}", thread_label(each.id), place_of(user_frame(stack)), what),
+          "    ");
+    }
+    return text;
+  }
+
+  static std::string thread_names() {
+    std::string text;
+    for (const thread& each : all_threads()) {
+      if (each.name[0] != '\0')
+        text += wrapped(fmt::format("  {}: {}", thread_label(each.id), each.name));
+    }
+    return text;
+  }
+
+  static std::string output() {
+    const std::string all = captured_output();
+    std::size_t begin = all.size();
+    for (std::size_t lines = 0; begin != 0 && all.size() - begin < output_bytes_shown; --begin) {
+      if (all[begin - 1] == '\n' && lines++ == output_lines_shown) break;
+    }
+    if (all.empty()) return {};
+    return wrapped((begin == 0 ? "  " : fmt::format("  ({} left out)\n", counted(begin, "byte"))) +
+                   all.substr(begin));
+  }
+
+  const trace_log& log_ = recorded_trace();
+  const failure& found_;
+  object_names names_;
+  accesses_at_fault faulty_;
+  std::vector<row> rows_;
+};
+
+}  // namespace
+
+findings describe_failure(const failure& found, std::size_t step_count) {
+  findings described;
+  if (found.kind == verdict::error) {
+    described.kind = found.kind;
+    described.message = found.message;
+    return described;
+  }
+  described = failure_describer(found).describe();
+  const auto steps = steps_taken().first(step_count);
+  described.steps.assign(steps.begin(), steps.end());
+  return described;
+}
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/run.hpp"
+#include "search/findings.hpp"
+
+namespace heddle::explore::runtime {
+
+// For the worker that has just traced `found`, over a schedule of `step_count` steps.
+findings describe_failure(const failure& found, std::size_t step_count);
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,100 @@
+#include "report/object_names.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "report/text.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+std::string with_offset(const std::string& name, std::uintptr_t offset) {
+  return offset == 0 ? name : fmt::format("{}+{}", name, offset);
+}
+
+}  // namespace
+
+std::string thread_label(unsigned id) { return fmt::format("T{}", id); }
+
+// The smallest that holds it, so that a member's name beats its object's.
+const named_object* object_names::named_by_program(std::uintptr_t address) const {
+  const named_object* best = nullptr;
+  for (const named_object& each : log_.names) {
+    if (each.extent.contains(address) &&
+        (best == nullptr || each.extent.size <= best->extent.size)) {
+      best = &each;
+    }
+  }
+  return best;
+}
+
+std::string object_names::heap_name(std::uintptr_t address) {
+  const auto block = std::ranges::find_if(log_.allocations, [&](const allocation& each) {
+    return each.extent.contains(address) || each.extent.begin == address;
+  });
+  if (block == log_.allocations.end()) return {};
+  auto known = std::ranges::find(blocks_, &*block);
+  if (known == blocks_.end()) known = blocks_.insert(known, &*block);
+  return with_offset(fmt::format("heap#{}", known - blocks_.begin() + 1),
+                     address - block->extent.begin);
+}
+
+// The owner's frames are known only at its own events. Its next one shows where it is now.
+std::string object_names::stack_name(std::uintptr_t address, std::size_t when) const {
+  const unsigned owner = space::stacks.owner(address);
+  const auto name_at = [&](auto first, auto last) {
+    const auto found =
+        std::find_if(first, last, [&](const event& each) { return each.thread == owner; });
+    return found == last ? std::string() : local_name(address, found->stack);
+  };
+  const auto now =
+      log_.events.begin() + static_cast<std::ptrdiff_t>(std::min(when, log_.events.size()));
+  std::string name = name_at(now, log_.events.end());
+  if (name.empty()) name = name_at(std::reverse_iterator(now), log_.events.rend());
+  return name;
+}
+
+std::string object_names::name(std::uintptr_t address, std::size_t when) {
+  if (const named_object* named = named_by_program(address)) {
+    return with_offset(named->name, address - named->extent.begin);
+  }
+  const bool on_stack = space::stacks.contains(address);
+  const std::string found = on_stack                                ? stack_name(address, when)
+                            : space::program_heap.contains(address) ? heap_name(address)
+                                                                    : static_name(address);
+  if (!found.empty()) return found;
+  return fmt::format("{}#{}", on_stack ? "local" : "object",
+                     nameless_.try_emplace(address, nameless_.size() + 1).first->second);
+}
+
+std::string object_names::value(const event& of, word value, std::size_t when) {
+  const auto low = static_cast<std::uint64_t>(value);
+  if (value != low) return fmt::format("{:#x}:{:#x}", static_cast<std::uint64_t>(value >> 64), low);
+  const named_object* named = named_by_program(number(of.action.object));
+  if (named != nullptr && named->decode != nullptr) return (*named->decode)(low);
+
+  constexpr std::int64_t small = 1'000'000;
+  const std::int64_t as_signed =
+      of.size == 4 ? static_cast<std::int32_t>(low) : static_cast<std::int64_t>(low);
+  if (as_signed > -small && as_signed < small) return std::to_string(as_signed);
+  const bool is_static = low < gibibyte && !static_name(low).empty();
+  const bool is_mapped_at_random = low >> 44 == 7;
+  if (of.size == sizeof(void*) && (space::all.contains(low) || is_static || is_mapped_at_random)) {
+    return "&" + name(low, when);
+  }
+  return fmt::format("{:#x}", low);
+}
+
+std::string object_names::legend() const {
+  std::string text;
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    text += wrapped(fmt::format("  heap#{}: {} allocated by {} at {}", i + 1,
+                                counted(blocks_[i]->extent.size, "byte"),
+                                thread_label(space::program_heap.owner(blocks_[i]->extent.begin)),
+                                place_of(user_frame(blocks_[i]->stack))));
+  }
+  return text;
+}
+
+}  // namespace heddle::explore::runtime

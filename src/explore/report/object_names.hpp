@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "report/trace.hpp"
+
+namespace heddle::explore::runtime {
+
+// Names objects and values as the source does, and never by address, so that reports compare equal.
+class object_names {
+ public:
+  // `when` is the index of the event that uses it, since stack slots are reused.
+  std::string name(std::uintptr_t address, std::size_t when);
+  std::string value(const event& of, word value, std::size_t when);
+
+  // Says where each heap block that has been named was allocated.
+  std::string legend() const;
+
+ private:
+  const named_object* named_by_program(std::uintptr_t address) const;
+  std::string heap_name(std::uintptr_t address);
+  std::string stack_name(std::uintptr_t address, std::size_t when) const;
+
+  const trace_log& log_ = recorded_trace();
+  std::vector<const allocation*> blocks_;
+  std::map<std::uintptr_t, std::size_t> nameless_;
+};
+
+std::string thread_label(unsigned id);
+
+}  // namespace heddle::explore::runtime

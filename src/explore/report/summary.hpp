@@ -1,0 +1,26 @@
+#pragma once
+
+// The result of a check, with its report.
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include <heddle/explore/result.hpp>
+#include <heddle/explore/settings.hpp>
+
+#include "search/findings.hpp"
+
+namespace heddle::explore::runtime {
+
+// Indexed by verdict. Replay files hold these names.
+inline constexpr auto verdict_names = std::to_array<std::string_view>(
+    {"passed", "assertion", "exception", "crash", "exit status", "deadlock", "livelock",
+     "data race", "use after free", "double free", "lock misuse", "error"});
+
+result summarise_pass(const settings& how, const findings& searched);
+result summarise_failure(const settings& how, const findings& searched, const findings& traced,
+                         const std::string& replay_path);
+result summarise_error(const std::string& message);
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,98 @@
+#include "report/trace.hpp"
+
+#include <fmt/core.h>
+
+#include "report/text.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+trace_log recording;
+std::size_t latest_step_event = 0;
+
+event& add_event(event::type what, thread& self, const operation& action) {
+  const outside_run outside;
+  return recording.events.emplace_back(
+      event{what, self.id, action, capture_stack(), run.steps, run.last_change});
+}
+
+event& latest_step() { return recording.events[latest_step_event]; }
+
+void trace_newer_store(word latest, std::uint32_t step, bool is_stale) {
+  if (!is_stale) return;
+  latest_step().newer_value = latest;
+  latest_step().newer_step = step;
+}
+
+}  // namespace
+
+const trace_log& recorded_trace() { return recording; }
+
+void trace_step(thread& self) {
+  latest_step_event = recording.events.size();
+  event& added = add_event(event::type::step, self, self.pending);
+  if (self.pending.kind == op::wait) added.released_mutex = self.released_mutex;
+}
+
+void trace_waiting(thread& self) {
+  const outside_run outside;
+  recording.waiting_stacks.resize(run.thread_count);
+  recording.waiting_stacks[self.id] = capture_stack();
+}
+
+void trace_access(thread& self, op kind, std::uintptr_t address, const void* pc) {
+  if (worker.tracing) add_event(event::type::access, self, {kind, pointer_at(address), pc});
+}
+
+void trace_note(thread& self, std::string_view text) {
+  add_event(event::type::note, self, {op::start}).text = text;
+}
+
+void trace_name(region extent, std::string_view name, const value_decoder& decode) {
+  recording.names.push_back({extent, std::string(name), decode ? &decode : nullptr});
+}
+
+void trace_allocation(region extent) {
+  const outside_run outside;
+  recording.allocations.push_back({extent, capture_stack()});
+}
+
+void trace_failure(failure& found) {
+  is_unwinding_failure = true;
+  recording.failure_stack = capture_stack();
+  is_unwinding_failure = false;
+  if (found.kind != verdict::error) return;
+  if (const source_frame* frame = user_frame(recording.failure_stack)) {
+    found.message += fmt::format(" (at {})", place_of(frame));
+  }
+}
+
+void trace_size(unsigned size) { latest_step().size = size; }
+
+void trace_read(word value, word latest, std::uint32_t latest_step_number, bool is_stale) {
+  latest_step().read = value;
+  trace_newer_store(latest, latest_step_number, is_stale);
+}
+
+void trace_write(word value, word latest, std::uint32_t latest_step_number, bool is_stale) {
+  latest_step().written = value;
+  trace_newer_store(latest, latest_step_number, is_stale);
+}
+
+void trace_failed_cas(word expected, order how, bool spurious) {
+  latest_step().expected = expected;
+  latest_step().action.ordering = how;
+  latest_step().spurious = spurious;
+}
+
+void trace_result(std::string_view text) {
+  if (observed != nullptr) latest_step().text = text;
+}
+
+void trace_wake_reason(wake_reason reason) { latest_step().woken_by = reason; }
+
+void trace_other_thread(const thread& other) {
+  if (observed != nullptr) latest_step().others.push_back(other.id);
+}
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,241 @@
+// A check from start to end: search, minimise, replay with tracing, save and report. Each stage has
+// a fresh worker, so a schedule that is reported has already replayed in another process.
+
+#include "search/check.hpp"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <deque>
+#include <fstream>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "model/audit.hpp"
+#include "model/shadow.hpp"
+#include "replay/replay_file.hpp"
+#include "report/failure_report.hpp"
+#include "report/summary.hpp"
+#include "search/environment.hpp"
+#include "search/minimise.hpp"
+#include "search/search.hpp"
+#include "search/worker.hpp"
+#include "strategies/script.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+constexpr std::uint64_t default_runs = 20'000;
+constexpr std::uint64_t runs_worth_a_worker = 1'000;
+
+using body_function = std::function<void()>;
+
+std::uint64_t run_limit(const settings& how) {
+  if (how.runs != 0) return how.runs;
+  return how.seconds != 0 || how.strategy == strategy::systematic ? UINT64_MAX : default_runs;
+}
+
+std::uint64_t worker_count(const settings& how) {
+  if (how.strategy == strategy::systematic) return 1;
+  if (how.workers != 0) return how.workers;
+  cpu_set_t usable;
+  const int cpus = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+  return std::clamp<std::uint64_t>(run_limit(how) / runs_worth_a_worker, 1,
+                                   static_cast<unsigned>(cpus));
+}
+
+void add_findings(findings& total, findings more) {
+  if (more.kind != verdict::passed && (total.kind == verdict::passed || more.index < total.index)) {
+    std::swap(total, more);
+  }
+  std::ranges::transform(total.schedules, more.schedules, total.schedules.begin(), std::plus());
+  total.exhausted_bound = std::max(total.exhausted_bound, more.exhausted_bound);
+  total.complete |= more.complete;
+  total.suppressed_races += more.suppressed_races;
+  total.outcomes.merge(more.outcomes);
+  total.sites.merge(more.sites);
+}
+
+findings search_in_parallel(const settings& how, const body_function& body) {
+  void* shared =
+      mmap(nullptr, page_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) throw std::bad_alloc();
+  const std::shared_ptr<void> unmap(shared, [](void* page) { munmap(page, page_size); });
+  const auto time = std::chrono::duration_cast<std::chrono::nanoseconds>(
+      std::chrono::duration<double>(how.seconds));
+  auto* progress =
+      new (shared) search_progress{0, run_limit(how), std::chrono::steady_clock::now() + time};
+
+  std::deque<worker_process> workers;
+  for (std::uint64_t count = worker_count(how); workers.size() < count;) {
+    workers.emplace_back(how, worker_mode::repeating, [&, is_leader = workers.empty()] {
+      return search(body, *progress, is_leader);
+    });
+  }
+  findings total;
+  for (worker_process& each : workers) add_findings(total, each.wait());
+  return total;
+}
+
+// In a worker. Anything but the expected failure, at the expected step, is an error.
+failure follow_schedule(const body_function& body, verdict expected, std::span<const step> steps) {
+  const bool open = expected == verdict::livelock;
+  script follower(steps, open ? script::ending::open : script::ending::exact);
+  failure found = execute(body, follower, worker.how->max_steps);
+  if (found.kind == verdict::error || (found.kind == expected && run.steps >= steps.size())) {
+    return found;
+  }
+  return {verdict::error,
+          fmt::format("the replay diverges at step {}: the schedule ends in '{}' at step {}, but "
+                      "the program {}",
+                      run.steps, to_string(expected), steps.size(),
+                      found.kind == verdict::passed
+                          ? std::string("ends with no failure")
+                          : fmt::format("now stops with '{}'", to_string(found.kind)))};
+}
+
+// Also learns which memory is at fault, so that the traced run can record its accesses.
+findings rehearse(const settings& how, const body_function& body, const findings& found) {
+  return worker_process(how, worker_mode::repeating,
+                        [&] {
+                          findings rehearsed;
+                          rehearsed.steps =
+                              how.minimise ? minimise(body, found.kind, found.steps) : found.steps;
+                          const failure outcome =
+                              follow_schedule(body, found.kind, rehearsed.steps);
+                          rehearsed.kind = outcome.kind;
+                          rehearsed.message = outcome.message;
+                          rehearsed.address = outcome.address;
+                          return rehearsed;
+                        })
+      .wait();
+}
+
+// In a reporting worker.
+findings trace_schedule(const body_function& body, const findings& rehearsed) {
+  worker.traced_granule = rehearsed.address / granule_size;
+  return describe_failure(follow_schedule(body, rehearsed.kind, rehearsed.steps),
+                          rehearsed.steps.size());
+}
+
+bool is_being_debugged() {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("TracerPid:")) return !line.ends_with("\t0");
+  }
+  return false;
+}
+
+// A debugger does not follow a fork, so the run happens in this process, which cannot go on after.
+[[noreturn]] void replay_in_place(const settings& how, const body_function& body,
+                                  const findings& rehearsed) {
+  become_worker(how, worker_mode::debugged, [&] {
+    const result replayed = summarise_failure(how, {}, trace_schedule(body, rehearsed), how.replay);
+    std::fputs(replayed.report.c_str(), stderr);
+    _exit(replayed.exit_code());
+  });
+}
+
+result report_failure(const settings& how, const body_function& body, const findings& found) {
+  const bool replaying = !how.replay.empty();
+  findings traced = rehearse(how, body, found);
+  if (traced.kind != verdict::error) {
+    if (replaying && is_being_debugged()) replay_in_place(how, body, traced);
+    traced = worker_process(how, worker_mode::reporting, [&] {
+               return trace_schedule(body, traced);
+             }).wait();
+  }
+  if (traced.kind == verdict::error) {
+    throw std::runtime_error(
+        replaying ? traced.message
+                  : fmt::format("schedule {} failed ({}) but does not repeat, so the program "
+                                "depends on something that the explorer does not control: {}",
+                                found.index + 1, to_string(found.kind), traced.message));
+  }
+  std::string path = how.replay;
+  try {
+    if (!replaying && !how.out.empty()) path = save_replay(how, traced);
+  } catch (const std::exception& error) {
+    traced.details += fmt::format("  the replay file was not saved: {}\n", error.what());
+  }
+  return summarise_failure(how, found, traced, path);
+}
+
+// HEDDLE_REPLAY reaches every check of a program, and is meant for one of them.
+bool applies_to_this_check(const replay_file& file, const settings& how) {
+  static struct unclaimed_file {
+    std::string wanted;
+    bool claimed = false;
+    ~unclaimed_file() {
+      if (claimed) return;
+      std::fflush(nullptr);
+      fmt::print(stderr, "heddle: error: HEDDLE_REPLAY is for the check '{}', which did not run\n",
+                 wanted);
+      _exit(2);
+    }
+  } request{file.how.name};
+  request.claimed |= file.how.name == how.name;
+  return file.how.name == how.name;
+}
+
+void require_weakened_site(const settings& how, const findings& found) {
+  if (how.weaken.empty()) return;
+  const weakening weakened(how.weaken);
+  const auto is_weakened = [&](const atomic_site& site) { return weakened.covers(site.where); };
+  if (std::ranges::none_of(found.sites, is_weakened)) {
+    throw std::runtime_error(
+        fmt::format("nothing was weakened: no run made an ordered atomic "
+                    "operation at {}",
+                    weakened.place));
+  }
+}
+
+result check_or_throw(settings& how, const body_function& body) {
+  const bool replay_is_explicit = !how.replay.empty();
+  if (how.use_environment) apply_environment(how);
+  validate(how);
+  require_valid_scenario(how.scenario);
+  if (!how.replay.empty()) {
+    const replay_file file = load_replay(how.replay, how);
+    if (replay_is_explicit || how.name.empty() || applies_to_this_check(file, how)) {
+      return report_failure(file.how, body, file.recorded);
+    }
+    how.replay.clear();
+  }
+  const findings found = search_in_parallel(how, body);
+  if (found.kind == verdict::error) throw std::runtime_error(found.message);
+  if (found.kind != verdict::passed) return report_failure(how, body, found);
+  require_weakened_site(how, found);
+  return summarise_pass(how, found);
+}
+
+}  // namespace
+
+result run_check(settings how, const body_function& body) {
+  if (running != nullptr) refuse_call("check() inside a run");
+  result found;
+  try {
+    found = check_or_throw(how, body);
+  } catch (const std::exception& error) {
+    found = summarise_error(error.what());
+  }
+  if (!how.quiet) std::fputs(found.report.c_str(), stderr);
+  return found;
+}
+
+}  // namespace heddle::explore::runtime
+
+namespace heddle::explore {
+
+result detail::check(const settings& how, const std::function<void()>& body, const char*) {
+  return runtime::run_check(how, body);
+}
+
+std::string stored_scenario(const std::string& replay_path) {
+  return runtime::load_replay(replay_path, {}).how.scenario;
+}
+
+}  // namespace heddle::explore

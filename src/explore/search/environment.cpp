@@ -1,0 +1,169 @@
+#include "search/environment.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "model/audit.hpp"
+#include "model/suppressions.hpp"
+#include "search/findings.hpp"
+#include "strategies/systematic.hpp"
+
+namespace heddle::explore::runtime {
+namespace {
+
+// Each parse() throws what it expected.
+
+template <class Number>
+void parse(std::string_view text, Number& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw std::invalid_argument(std::is_integral_v<Number> ? "a whole number" : "a number");
+  }
+}
+
+std::size_t position_among(std::string_view text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, boost::to_lower_copy(std::string(text)));
+  if (found == names.end())
+    throw std::invalid_argument(fmt::format("one of {}", fmt::join(names, ", ")));
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+void parse(std::string_view text, bool& value) {
+  static constexpr std::string_view names[] = {"0", "1", "off", "on", "false", "true", "no", "yes"};
+  value = position_among(text, names) % 2 == 1;
+}
+
+void parse(std::string_view text, strategy& value) {
+  value = static_cast<strategy>(position_among(text, strategy_names));
+}
+
+void parse(std::string_view text, std::string& value) { value = text; }
+
+void parse(std::string_view text, std::chrono::nanoseconds& value) {
+  std::int64_t count = 0;
+  parse(text, count);
+  value = std::chrono::nanoseconds(count);
+}
+
+void parse(std::string_view text, std::vector<std::string>& values) {
+  while (!text.empty()) {
+    const std::string_view item = text.substr(0, text.find(';'));
+    if (!item.empty()) values.emplace_back(item);
+    text.remove_prefix(std::min(text.size(), item.size() + 1));
+  }
+}
+
+template <auto Field>
+void set(std::string_view text, settings& how) {
+  parse(text, how.*Field);
+}
+
+void set_runs(std::string_view text, settings& how) {
+  parse(text, how.runs);
+  if (how.runs == 0) throw std::invalid_argument("at least 1");
+}
+
+void set_shard(std::string_view text, settings& how) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) throw std::invalid_argument("I/N, such as 0/4");
+  parse(text.substr(0, slash), how.shard);
+  parse(text.substr(slash + 1), how.shards);
+}
+
+void for_the_wrappers(std::string_view, settings&) {}
+
+struct variable {
+  std::string_view name;
+  void (*apply)(std::string_view, settings&);
+};
+
+constexpr std::string_view variable_prefix = "HEDDLE_";
+constexpr variable variables[] = {
+    {"CC", for_the_wrappers},
+    {"CLOCK_TICK", set<&settings::clock_tick>},
+    {"CPUS", set<&settings::cpus>},
+    {"CXX", for_the_wrappers},
+    {"EARLY_TIMERS", set<&settings::early_timers>},
+    {"LIST_SITES", set<&settings::list_sites>},
+    {"MAX_STEPS", set<&settings::max_steps>},
+    {"MINIMISE", set<&settings::minimise>},
+    {"OUT", set<&settings::out>},
+    {"PERFETTO", set<&settings::perfetto>},
+    {"PLAIN_STEPS", set<&settings::plain_steps>},
+    {"PREEMPTIONS", set<&settings::preemption_bound>},
+    {"QUIET", set<&settings::quiet>},
+    {"RACES", set<&settings::races>},
+    {"REPLAY", set<&settings::replay>},
+    {"RUNS", set_runs},
+    {"SECONDS", set<&settings::seconds>},
+    {"SEED", set<&settings::seed>},
+    {"SHARD", set_shard},
+    {"SPURIOUS", set<&settings::spurious>},
+    {"STRATEGY", set<&settings::strategy>},
+    {"SUPPRESS", set<&settings::suppressions>},
+    {"WEAKEN", set<&settings::weaken>},
+    {"WEAK_MEMORY", set<&settings::weak_memory>},
+    {"WORKERS", set<&settings::workers>},
+};
+
+void apply_variable(std::string_view name, std::string_view value, settings& how) {
+  const auto* found =
+      std::ranges::find(variables, name.substr(variable_prefix.size()), &variable::name);
+  if (found == std::end(variables)) {
+    std::string valid;
+    for (const variable& each : variables)
+      valid += fmt::format(" {}{}", variable_prefix, each.name);
+    throw std::invalid_argument(fmt::format("{} is not a setting. These are:{}", name, valid));
+  }
+  try {
+    if (!value.empty()) found->apply(value, how);
+  } catch (const std::invalid_argument& expected) {
+    throw std::invalid_argument(
+        fmt::format("{} is '{}', and must be {}", name, value, expected.what()));
+  }
+}
+
+template <class Number>
+void require_range(std::string_view name, Number value, std::int64_t least, std::int64_t most) {
+  if (value >= static_cast<Number>(least) && value <= static_cast<Number>(most)) return;
+  throw std::invalid_argument(
+      fmt::format("{} is {}, and must be from {} to {}", name, value, least, most));
+}
+
+}  // namespace
+
+void apply_environment(settings& how) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (text.starts_with(variable_prefix) && equals != std::string_view::npos) {
+      apply_variable(text.substr(0, equals), text.substr(equals + 1), how);
+    }
+  }
+}
+
+void validate(const settings& how) {
+  require_range("seconds (HEDDLE_SECONDS)", how.seconds, 0, 1'000'000'000);
+  require_range("the number of shards (HEDDLE_SHARD)", how.shards, 1, 1'000'000);
+  require_range("the shard (HEDDLE_SHARD)", how.shard, 0, how.shards - 1);
+  require_range("workers (HEDDLE_WORKERS)", how.workers, 0, 512);
+  require_range("preemption_bound (HEDDLE_PREEMPTIONS)", how.preemption_bound, 0,
+                systematic::largest_bound);
+  require_range("max_steps (HEDDLE_MAX_STEPS)", how.max_steps, 1, 100'000'000);
+  require_range("clock_tick (HEDDLE_CLOCK_TICK)", how.clock_tick.count(), 1, 1'000'000'000);
+  require_range("cpus (HEDDLE_CPUS)", how.cpus, 1, 1024);
+  for (const std::string& each : how.suppressions) {
+    if (!each.starts_with(suppression_prefix) || each.size() == suppression_prefix.size()) {
+      throw std::invalid_argument(fmt::format("the suppression '{}' must be race:TEXT", each));
+    }
+  }
+  if (!how.weaken.empty()) static_cast<void>(weakening(how.weaken));
+}
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <heddle/explore/settings.hpp>
+
+namespace heddle::explore::runtime {
+
+// Both throw std::invalid_argument, naming the setting and its valid values.
+void apply_environment(settings& how);
+void validate(const settings& how);
+
+}  // namespace heddle::explore::runtime

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <heddle/explore/result.hpp>
+
+#include "engine/operation.hpp"
+#include "report/symbols.hpp"
+
+namespace heddle::explore::runtime {
+
+// Indexed by explore::strategy.
+inline constexpr auto strategy_names =
+    std::to_array<std::string_view>({"mix", "random", "pct", "pos", "systematic"});
+
+// What a worker process hands back.
+struct findings {
+  verdict kind = verdict::passed;
+  std::string message;
+  std::uintptr_t address = 0;  // of the memory at fault
+  std::vector<step> steps;
+  std::uint64_t index = 0;  // of the failing schedule
+  unsigned found_by = 0;
+
+  std::array<std::uint64_t, strategy_names.size()> schedules{};
+  int exhausted_bound = -1;
+  bool complete = false;  // no bound left any schedule out
+  std::uint64_t suppressed_races = 0;
+  std::set<std::string> outcomes;
+  std::set<atomic_site> sites;
+  symbol_cache symbols;
+
+  // From the traced run.
+  std::string details;
+  std::string trace;
+  std::uint64_t rows = 0;
+  unsigned stale_reads = 0;
+};
+
+inline std::set<std::string, std::less<>> outcomes_seen;
+
+}  // namespace heddle::explore::runtime

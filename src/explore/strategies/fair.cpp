@@ -1,0 +1,23 @@
+#include <algorithm>
+#include <tuple>
+
+#include "strategies/strategy.hpp"
+
+namespace heddle::explore::runtime {
+
+thread& fair_pick(thread& previous) {
+  constexpr unsigned yields_a_turn = 8;
+  constexpr unsigned steps_a_turn = 4096;
+  // Now and then even a stuck thread runs: it may be polling something that is not an atomic.
+  const bool anyone = run.steps % steps_a_turn == steps_a_turn - 1;
+  if (previous.state == thread_state::enabled && !anyone && previous.yields < yields_a_turn &&
+      !previous.spin.stuck()) {
+    return previous;
+  }
+  const auto rank = [&](const thread* each) {
+    return std::tuple(!anyone && each->spin.stuck(), each->last_step, each->id);
+  };
+  return **std::ranges::min_element(enabled_threads(), {}, rank);
+}
+
+}  // namespace heddle::explore::runtime

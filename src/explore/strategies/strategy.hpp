@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/run.hpp"
+
+namespace heddle::explore::runtime {
+
+enum class choice {
+  deviation,  // 0 is what sequential consistency gives; the rest are stale or spurious
+  free,       // the options are equals, such as which waiter to wake
+};
+
+// Makes every decision of a run. It reads the threads' pending operations from `run`.
+class search_strategy {
+ public:
+  virtual ~search_strategy() = default;
+
+  // Who takes the next step: an enabled thread, of which there is at least one, or an
+  // interruptible one. `previous` took the last step, and may be blocked or finished by now.
+  virtual thread& pick(thread& previous) = 0;
+
+  // A number below `count`, for the step just picked.
+  virtual unsigned choose(choice kind, unsigned count) = 0;
+};
+
+// The schedule with no preemptions, which is also fair: `previous` goes on while it gets anywhere,
+// and then whoever has waited longest.
+thread& fair_pick(thread& previous);
+
+}  // namespace heddle::explore::runtime
