@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -17,7 +18,7 @@ class batch final : public job_group {
   enum class goal { all, first_success };
 
   // The members' futures must outlive the batch.
-  batch(pool& host, goal wanted) noexcept : host_(host), goal_(wanted) {}
+  batch(pool& host, goal wanted) noexcept : host_(host.shared_from_this()), goal_(wanted) {}
   batch(const batch&) = delete;
   batch& operator=(const batch&) = delete;
   ~batch() { end(cancel_reason::cancelled); }
@@ -62,7 +63,7 @@ class batch final : public job_group {
       task& entry = members_[index].entry;
       if (has_passed(limit)) return false;
       try {
-        if (!pool::try_push_quickly(host_, entry) && !host_.admit_or_apply_policy(entry, limit)) {
+        if (!pool::try_push_quickly(*host_, entry) && !host_->admit_or_apply_policy(entry, limit)) {
           return false;
         }
       } catch (...) {
@@ -99,7 +100,7 @@ class batch final : public job_group {
     for (std::size_t index = members_.size(); index-- > 0;) {
       auto& [state, entry] = members_[index];
       if (entry) {
-        host_.drop(entry, reason);
+        host_->drop(entry, reason);
       } else if (!state->is_done() && state != winner_.load()) {
         state->cancel(reason);
       }
@@ -115,7 +116,7 @@ class batch final : public job_group {
     return winner_.compare_exchange_strong(none, winner);
   }
 
-  pool& host_;
+  const std::shared_ptr<pool> host_;  // a member may destroy the executor
   const goal goal_;
   std::vector<member> members_;
   std::atomic<std::size_t> admitted_{0};
