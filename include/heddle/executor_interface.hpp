@@ -48,10 +48,11 @@ class executor_interface {
   }
 
   template <detail::task_callable F>
-  future<detail::result_of<F>> submit(F&& callable, priority urgency = {}) {
+  future<detail::result_of<F>> submit(F&& callable, std::optional<priority> urgency = {}) {
+    const priority chosen = urgency.value_or(own_urgency(callable));
     auto& state = make_job(std::forward<F>(callable), nullptr);
     future<detail::result_of<F>> result(state);
-    task work(detail::job_entry{state}, urgency);
+    task work(detail::job_entry{state}, chosen);
     post(work);
     return result;
   }
@@ -149,6 +150,14 @@ class executor_interface {
   }
 
   template <class F>
+  static priority own_urgency([[maybe_unused]] const F& callable) noexcept {
+    if constexpr (std::is_same_v<F, task>) {
+      if (callable) return callable.urgency();
+    }
+    return {};
+  }
+
+  template <class F>
   auto& make_job(F&& callable, detail::job_group* group) {
     detail::refuse_empty(callable);
     return *new detail::typed_job<std::decay_t<F>>(*pool_, group, std::forward<F>(callable));
@@ -184,11 +193,12 @@ class executor_interface {
       members.reserve(std::ranges::size(callables));
     }
     for (auto&& element : callables) {
+      const priority urgency = own_urgency(element);
       results.emplace_back();
       auto& state =
           make_job(member_from<Range>(std::forward<decltype(element)>(element)), &members);
       results.back() = typename futures_for<Range>::value_type(state);
-      members.add(state, detail::job_entry(state));
+      members.add(state, task(detail::job_entry(state), urgency));
     }
   }
 };
