@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
 #include <new>
 #include <optional>
 #include <utility>
@@ -49,6 +50,8 @@ class counted_moodycamel {
   bool try_push(T&& value) {
     if (!places_.take()) return false;
     if (queue_.enqueue(std::move(value))) return true;
+    // NOLINTNEXTLINE(bugprone-use-after-move): an enqueue that fails does not move
+    if (!std::exchange(out_of_memory, false) && enqueue_by_stand_in(std::move(value))) return true;
     places_.give_back();
     throw std::bad_alloc();
   }
@@ -73,11 +76,29 @@ class counted_moodycamel {
 
   // So that a program's own operator new sees this memory too.
   struct traits : moodycamel::ConcurrentQueueDefaultTraits {
-    static void* malloc(std::size_t bytes) { return ::operator new(bytes, std::nothrow); }
+    static void* malloc(std::size_t bytes) {
+      void* memory = ::operator new(bytes, std::nothrow);
+      out_of_memory = memory == nullptr;
+      return memory;
+    }
     static void free(void* memory) { ::operator delete(memory); }
   };
 
+  // A thread whose first enqueue ran out of memory can be left with a producer that refuses every
+  // element for good. It holds none, so sending all of that thread's here keeps their order.
+  [[gnu::noinline]] bool enqueue_by_stand_in(T&& value) {
+    const std::lock_guard lock(stand_in_mutex_);
+    if (!stand_in_ || !stand_in_->valid()) stand_in_.emplace(queue_);
+    const bool taken = stand_in_->valid() && queue_.enqueue(*stand_in_, std::move(value));
+    out_of_memory = false;
+    return taken;
+  }
+
+  static inline constinit thread_local bool out_of_memory = false;  // in the current enqueue
+
   moodycamel::ConcurrentQueue<T, traits> queue_;
+  std::mutex stand_in_mutex_;
+  std::optional<moodycamel::ProducerToken> stand_in_;
   place_counter places_;
 };
 
