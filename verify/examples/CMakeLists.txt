@@ -1,0 +1,5 @@
+add_executable(heddle-example-saturation saturation.cpp)
+target_link_libraries(heddle-example-saturation PRIVATE heddle::heddle)
+add_test(NAME example-saturation
+         COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:heddle-example-saturation>
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/check-saturation.cmake)
