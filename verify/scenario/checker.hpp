@@ -1,4 +1,5 @@
-// The nine invariants, as functions of what a run has recorded.
+// The nine invariants, as functions of what a run has recorded. Those that apply the moment that
+// something happens are in events.hpp.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +9,7 @@
 #include <heddle/detail/state_word.hpp>
 
 #include "verify/scenario/invariant.hpp"
+#include "verify/scenario/ledger.hpp"
 #include "verify/scenario/scenario.hpp"
 
 namespace heddle::verify {
@@ -25,5 +27,19 @@ finding check_transition(detail::state_word::value before, detail::state_word::v
                          worker_bounds bounds = {});
 
 std::string describe_word(std::uint64_t bits);  // "running, 2 workers"
+
+// The rest must hold once no thread can take a step without a timeout.
+
+// Each thread and task that has not ended waits for something that has yet to happen.
+finding check_waiters(const ledger& book);
+finding check_order(const ledger& book, queue_order order);
+finding check_pool(const ledger& book, const pool_view& pool);
+// What can be told of a pool that may have been destroyed.
+finding check_unseen_pool(const ledger& book);
+
+// Whether the next submission must be accepted.
+bool has_room(const ledger& book, const pool_view& pool);
+// Whether a worker is due to leave within limit::wait.
+bool has_expiring_worker(const pool_view& pool);
 
 }  // namespace heddle::verify

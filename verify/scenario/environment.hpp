@@ -2,8 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +30,9 @@ class environment {
 
   virtual void begin(const run_probe& run) = 0;
   virtual void end() = 0;
+
+  // Each of the scenario's threads calls it before its first operation.
+  virtual void line_up(std::size_t /*threads*/) {}
 
   // Returns when the other threads seem to be at rest; if `exact`, when all of them sleep.
   virtual void await_rest(bool exact) = 0;

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <heddle/options.hpp>
@@ -25,6 +26,7 @@ inline constexpr int tasks = 100'000;      // task numbers lie below it
 inline constexpr int operations = 10'000;  // in all
 inline constexpr int nesting = 16;         // of tasks that submit tasks
 inline constexpr int gates = 16;
+inline constexpr int priority = 8;  // either side of 0
 inline constexpr int capacity = 1 << 20;
 inline constexpr microseconds wait = 100'000;  // also the longest keep-alive that is waited out
 inline constexpr microseconds keep_alive = 3'600'000'000;
@@ -105,6 +107,7 @@ struct behaviour {
   bool stoppable = false;  // takes a stop token
   bool large = false;      // over-aligned, and too large to be stored in a heddle::task
   bool reenters = false;   // its destructor calls the pool, which hangs under a pool lock
+  int priority = 0;
 
   bool operator==(const behaviour&) const = default;
 };
@@ -141,7 +144,12 @@ struct scenario {
 constexpr bool is_bulk(op kind) { return kind == op::invoke_all || kind == op::invoke_any; }
 constexpr bool submits(op kind) { return kind <= op::invoke_any; }
 constexpr bool uses_future(op kind) { return kind >= op::get && kind <= op::cancel; }
+constexpr bool names_task(op kind) { return submits(kind) || uses_future(kind); }
 constexpr bool calls_pool(op kind) { return kind <= op::destroy && !uses_future(kind); }
+constexpr bool may_time_out(op kind) {
+  return kind == op::try_execute || is_bulk(kind) || kind == op::wait || kind == op::wait_idle ||
+         kind == op::await_termination;
+}
 
 // Calls `visit(script)` for the setup, each thread and each listed task.
 template <class Scenario, class Visitor>
@@ -160,6 +168,9 @@ class scenario_error : public std::runtime_error {
 
 void validate(const scenario& plan);  // throws scenario_error
 bool is_valid(const scenario& plan);
+
+// Each backend's name, and whether it must be given a capacity.
+std::vector<std::pair<std::string, bool>> scenario_queues();
 
 // The names in files and on command lines, in the order of the enumerators.
 template <class Enum>

@@ -19,6 +19,7 @@ struct pool_view {
   std::size_t max = 1;
   bool core_timeout = false;
   microseconds keep_alive_us = 0;
+  bool blocks = false;  // the policy is `block`
 };
 
 class subject {
