@@ -21,7 +21,7 @@ class any_executor : public executor_interface<detail::pool> {
       : any_executor(std::make_shared<executor<Queue>>(std::move(owned))) {}
 
   template <template <class> class Queue>
-  any_executor(std::shared_ptr<executor<Queue>> shared) noexcept
+  any_executor(const std::shared_ptr<executor<Queue>>& shared) noexcept
       : executor_interface({shared, shared->pool_.get()}) {}
 };
 

@@ -114,6 +114,7 @@ class blocking_queue {
       return backend_.try_push(std::make_unique<T>(std::as_const(value)));
     } else {
       auto box = std::make_unique<T>(std::move(value));
+      // NOLINTNEXTLINE(bugprone-use-after-move): this restores it
       const auto give_back = [&] { value = std::move(*box); };
       try {
         if (backend_.try_push(std::move(box))) return true;

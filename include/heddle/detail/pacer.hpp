@@ -30,7 +30,11 @@ class pacer {
  private:
   static constexpr std::uint64_t comfortable_lead = 128;
 
-  bool skips_turn() noexcept { return skips_left_ > 0 && skips_left_-- > 0; }
+  bool skips_turn() noexcept {
+    if (skips_left_ == 0) return false;
+    --skips_left_;
+    return true;
+  }
 
   void learn(std::uint64_t arrivals_a_microsecond, std::uint64_t lead) noexcept {
     penalty_ = arrivals_a_microsecond >= 2 ? 0 : std::min(2 * penalty_ + 1, 255);
