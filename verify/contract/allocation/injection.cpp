@@ -34,14 +34,14 @@ class life {
     call_in_bulk();
     pool.resize(2, 3);
     pool.wait_idle();
-    submit_one_of_each(&released_);
+    submit_one_of_each(&busy_);
     for (int count = 0; count < backlog; ++count) submit_plain();
     pool.resize(4, 4);
     if (ends_abruptly && !succeeds([&] { unrun_ = pool.shutdown_now(); })) {
       was_left_running_ = pool.state() == run_state::running;
     }
     pool.shutdown();
-    released_ = true;
+    busy_.open();
     pool.await_termination();
   }
 
@@ -75,16 +75,16 @@ class life {
     int most_runs = 0;
   };
 
-  // Waits for `released` if there is one.
+  // Waits at the gate, if there is one.
   template <std::size_t Padding>
   struct body {
     int operator()(const std::stop_token& /*stop*/) const {
-      await([this] { return released == nullptr || *released; });
+      if (until != nullptr) until->hold()();
       return count();
     }
 
     tally::counted count;
-    const std::atomic<bool>* released = nullptr;
+    const gate* until = nullptr;
     std::array<char, Padding> padding{};
   };
   using small = body<1>;
@@ -118,7 +118,7 @@ class life {
     track([&](record& next, bool&) { pool_->execute(next.task.task()); });
   }
 
-  void submit_one_of_each(const std::atomic<bool>* until) {
+  void submit_one_of_each(const gate* until) {
     track([&](record& next, bool&) { pool_->execute(small{next.task.task(), until}); });
     track([&](record& next, bool&) { pool_->execute(large{next.task.task(), until}); });
     track(
@@ -150,7 +150,7 @@ class life {
   options settings_;
   std::array<record, backlog + 16> records_;
   std::size_t used_ = 0;
-  std::atomic<bool> released_{false};
+  gate busy_;
   bool was_left_running_ = true;
   std::vector<task> unrun_;
   std::optional<any_executor> pool_;
@@ -163,15 +163,14 @@ const options shapes[] = {
     {.core_workers = 0, .max_workers = 2, .queue_capacity = 0}};
 
 // Calls `attempt(settings, ends_abruptly, n, for_good)` with a rising n, until it reports that
-// there was no n-th step to fail.
+// there was no n-th step to fail. Sanitizers make threads dear, so there a shape gets one variant.
 template <class Attempt>
 void for_every_failure(int least_steps, Attempt attempt) {
-  for (int variant = 0; variant < (sanitized ? 3 : 6); ++variant) {
+  for (int variant = 0; variant < (sanitized ? 3 : 12); ++variant) {
     int step = 1;
     for (bool reached = true; reached && !testing::Test::HasFailure(); ++step) {
       SCOPED_TRACE("variant " + std::to_string(variant) + ", step " + std::to_string(step));
-      reached = attempt(shapes[variant % 3], variant % 2 == 0, step, false);
-      attempt(shapes[variant % 3], variant % 2 == 0, step, true);
+      reached = attempt(shapes[variant % 3], variant % 2 == 0, step, variant % 4 >= 2);
     }
     EXPECT_GT(step, least_steps);
   }
