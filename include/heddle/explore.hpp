@@ -81,6 +81,9 @@ class unobserved {
 // they have done happens before the return.
 void wait_until_quiescent();
 
+// Those in a plain sleep. They count as quiescent, although they may only be polling.
+unsigned sleeping_threads();
+
 // Moves virtual time to the earliest pending deadline, which wakes its thread. False if there is
 // none. To let a given time pass, sleep.
 bool fire_next_timer();

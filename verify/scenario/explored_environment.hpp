@@ -30,7 +30,14 @@ class explored_environment : public environment {
   }
 
   void end() override { explore::on_deadlock({}); }
-  void await_rest(bool /*exact*/) override { explore::wait_until_quiescent(); }
+
+  // The pool polls for a stalled thread with short sleeps, so a sleeper is not at rest.
+  void await_rest(bool /*exact*/) override {
+    do {
+      explore::wait_until_quiescent();
+    } while (explore::sleeping_threads() != 0 && explore::fire_next_timer());
+  }
+
   bool may_still_move() override { return false; }
   bool let_time_pass() override { return explore::fire_next_timer(); }
   void fail(const violation& found) override { explore::fail(found.message()); }

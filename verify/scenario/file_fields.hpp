@@ -48,6 +48,7 @@ void fields_of(const pool_options& /*given*/, Field&& field) {
   field("on_full", &pool_options::on_full);
   field("growth", &pool_options::growth);
   field("hooks", &pool_options::hooks);
+  field("tiny_segments", &pool_options::tiny_segments);
 }
 
 template <class Field>

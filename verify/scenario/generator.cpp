@@ -72,6 +72,7 @@ class generator {
     given.on_full = roll_.one_in(4) ? policy::block : roll_.any<policy>();
     given.growth = roll_.any<growth>();
     if (roll_.one_in(4)) given.hooks = roll_.any<hook_kind>();
+    given.tiny_segments = roll_.one_in(2);
     throw_odds_ = roll_.among({3, 20});
     hold_odds_ = roll_.among({2, 6, 1000});
   }

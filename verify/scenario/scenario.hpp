@@ -121,6 +121,7 @@ struct pool_options {
   policy on_full = policy::abort;
   heddle::growth growth = heddle::growth::automatic;
   hook_kind hooks = hook_kind::none;
+  bool tiny_segments = false;  // of 2 slots, where the backend has segments or deques
 
   bool operator==(const pool_options&) const = default;
 };

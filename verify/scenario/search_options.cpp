@@ -121,6 +121,7 @@ std::optional<int> parse_command_line(int argc, const char* const* argv,
 
   try {
     app.parse(argc, argv);
+    for (const CLI::Option* option : app.parse_order()) options.named.insert(option->get_name());
     if ((pool == "naive" ? queue_option : bug_option)->count() != 0) {
       throw CLI::ValidationError(pool == "naive" ? "--queue: the naive pool has its own queue"
                                                  : "--bug needs --pool naive");

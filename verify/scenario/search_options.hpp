@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -24,6 +25,7 @@ struct search_options {
   std::vector<naive_bug> bugs{};
   std::string scenario_file{};
   std::optional<scenario> given{};  // read from that file; `queues`, `pool` and `bugs` follow it
+  std::set<std::string> named{};    // the options on the command line, such as "--seed"
 
   // The given scenario, or the next generated one. The queues take turns, and no two shards of one
   // seed have a scenario's seed in common.

@@ -118,6 +118,7 @@ class shrinker {
   void simplify(pool_options& given) {
     const pool_options defaults;
     try_with(given.hooks, defaults.hooks);
+    try_with(given.tiny_segments, defaults.tiny_segments);
     try_with(given.on_full, defaults.on_full);
     try_with(given.growth, defaults.growth);
     try_with(given.core_timeout, defaults.core_timeout);

@@ -43,6 +43,22 @@ class executor_subject final : public subject {
   queue_order order_;
 };
 
+// Their segments are used again after a few tasks, where the usual ones need a thousand.
+template <class T>
+using tiny_segments = detail::segment_chain<T, 2>;
+template <class T>
+using tiny_deques = detail::stealing_deques<T, 2>;
+
+any_executor executor_for(const scenario& plan, options settings) {
+  if (plan.options.tiny_segments && plan.queue == "segmented") {
+    return executor<tiny_segments>(std::move(settings));
+  }
+  if (plan.options.tiny_segments && plan.queue == "stealing") {
+    return executor<tiny_deques>(std::move(settings));
+  }
+  return make_executor(plan.queue, std::move(settings));
+}
+
 }  // namespace
 
 std::unique_ptr<subject> subject_of(any_executor owner, queue_order order) {
@@ -53,7 +69,7 @@ std::unique_ptr<subject> make_subject(const scenario& plan, options settings) {
   if (plan.pool == pool_kind::naive) {
     return std::make_unique<naive_pool>(std::move(settings), plan.bugs);
   }
-  return subject_of(make_executor(plan.queue, std::move(settings)), traits_of(plan.queue).order);
+  return subject_of(executor_for(plan, std::move(settings)), traits_of(plan.queue).order);
 }
 
 }  // namespace heddle::verify

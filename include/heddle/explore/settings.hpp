@@ -66,6 +66,8 @@ struct settings {
   std::string replay_command{};
   bool minimise = true;  // HEDDLE_MINIMISE
   bool quiet = false;    // HEDDLE_QUIET: do not print the report to stderr
+  // Off, a failure gives only its verdict and `schedules`, at once: no trace and no file.
+  bool explain = true;
   // HEDDLE_PERFETTO: write a failure's trace to this file, for ui.perfetto.dev.
   std::string perfetto{};
   bool use_environment = true;

@@ -64,6 +64,12 @@ void wait_until_quiescent() {
   if (running != nullptr) wait_for_quiescence(*running, HEDDLE_CALLER);
 }
 
+unsigned sleeping_threads() {
+  return static_cast<unsigned>(std::ranges::count_if(all_threads(), [](const thread& each) {
+    return each.state == thread_state::blocked && each.pending.kind == op::sleep;
+  }));
+}
+
 bool fire_next_timer() { return running != nullptr && fire_earliest_timer(); }
 
 unsigned choose(unsigned count) {
@@ -82,7 +88,7 @@ void freeze_after(std::uint64_t steps) {
   if (running == nullptr) return;
   run.freezing_count += steps != not_freezing;
   run.freezing_count -= std::exchange(running->steps_to_freeze, steps) != not_freezing;
-  run.next_checkpoint = 0;
+  run.next_checkpoint = run.turn_end = 0;
 }
 
 void cancel_freeze() { freeze_after(not_freezing); }
