@@ -64,7 +64,7 @@ finding check_transition(detail::state_word::value before, detail::state_word::v
   const char* fault = nullptr;
   if (after.workers == before.workers + 1) {
     if (after.workers > bounds.ceiling) fault = "a start passed the maximum";
-    if (!running) fault = "a worker started after shutdown";
+    if (before.state >= run_state::stop) fault = "a worker started after the pool stopped";
   } else if (after.workers + 1 == before.workers) {
     if (running && before.workers <= bounds.floor) fault = "a core worker left";
   } else if (after.workers != before.workers) {

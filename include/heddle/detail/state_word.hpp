@@ -6,7 +6,7 @@
 //   shutdown, stop     tidying     there is no worker, and no other thread holds a task
 //   tidying            terminated  on_terminated has returned
 //
-// The count covers workers that are live or being started, and rises only while running.
+// The count covers workers that are live or being started, and never rises from `stop` on.
 #pragma once
 
 #include <atomic>
@@ -37,7 +37,7 @@ class state_word {
 
   bool add_worker(std::size_t limit) noexcept {
     return update([limit](value& word) {
-      return word.state == run_state::running && word.workers++ < limit;
+      return word.state < run_state::stop && word.workers++ < limit;
     });
   }
 

@@ -81,7 +81,8 @@ inline std::ptrdiff_t pool::unattended_tasks() const noexcept {
   return static_cast<std::ptrdiff_t>(queued - searchers_.load() - sleepers_.size());
 }
 
-// Starts workers for queued tasks that no idle worker will take. If that fails they stay queued.
+// Starts workers for queued tasks that no idle worker will take, also after a plain shutdown. If
+// that fails they stay queued.
 [[gnu::noinline]] inline void pool::replenish() noexcept {
   const std::shared_ptr<pool> keep_alive = shared_from_this();
   std::exception_ptr error;
@@ -97,7 +98,9 @@ inline std::size_t pool::prestart() {
   std::exception_ptr error;
   std::size_t started = 0;
   for (lock_type lock(mutex_);
-       start_worker(lock, core_.load(std::memory_order_relaxed), nullptr, error); lock.lock()) {
+       word_.state() == run_state::running &&
+       start_worker(lock, core_.load(std::memory_order_relaxed), nullptr, error);
+       lock.lock()) {
     ++started;
   }
   return started;
