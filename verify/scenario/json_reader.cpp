@@ -47,10 +47,12 @@ class outline_check : public nlohmann::detail::json_sax_acceptor<json> {
     return true;
   }
 
-  static bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
-                          const json::exception& error) {
+  bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
+                   const json::exception& error) const {
     const std::string_view text = error.what();
-    throw scenario_error("", std::string(text.substr(text.find("] ") + 2, 200)));
+    const bool names_its_line = dynamic_cast<const json::parse_error*>(&error) != nullptr;
+    throw scenario_error(names_its_line ? "" : next_place(),
+                         std::string(text.substr(text.find("] ") + 2, 200)));
   }
 
  private:
@@ -60,13 +62,15 @@ class outline_check : public nlohmann::detail::json_sax_acceptor<json> {
     std::set<std::string> keys{};
   };
 
+  std::string next_place() const {
+    if (open_.empty()) return "";
+    const level& outer = open_.back();
+    return outer.keys.empty() ? outer.place + "[]" : outer.next;
+  }
+
   bool enter() {
     constexpr std::size_t deepest = 8;
-    std::string place;
-    if (!open_.empty()) {
-      const level& outer = open_.back();
-      place = outer.keys.empty() ? outer.place + "[]" : outer.next;
-    }
+    std::string place = next_place();
     if (open_.size() == deepest) throw scenario_error(place, "is nested too deeply");
     open_.push_back({std::move(place)});
     return true;
@@ -186,6 +190,11 @@ struct reader {
 scenario parse_scenario(std::string_view text) {
   if (text.size() > limit::file_bytes) {
     throw scenario_error("", fmt::format("is longer than {} bytes", limit::file_bytes));
+  }
+  // The parser would take it for the end, and ignore the rest.
+  if (const std::size_t null = text.find('\0'); null != std::string_view::npos) {
+    const auto line = std::ranges::count(text.substr(0, null), '\n') + 1;
+    throw scenario_error(fmt::format("line {}", line), "has a null byte; save the file as UTF-8");
   }
   std::string lower(text);  // a scenario holds no free text
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
