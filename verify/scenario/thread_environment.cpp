@@ -1,37 +1,58 @@
 #include "verify/scenario/thread_environment.hpp"
 
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include <filesystem>
-#include <fstream>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <memory>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <thread>
 
 namespace heddle::verify {
 namespace {
 
-// How often the other threads have gone to sleep, if all of them sleep now. Two equal answers mean
-// that all slept at once in between.
-std::optional<std::string> sleep_counts() {
+// The other threads, if each of them sleeps when it is looked at.
+std::optional<std::string> sleeping_threads() {
   const std::string self = std::to_string(gettid());
-  std::string counts;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-    if (thread.path().filename() == self) continue;
-    std::ifstream status(thread.path() / "status");
-    bool sleeps = false;
-    for (std::string line; std::getline(status, line);) {
-      sleeps = sleeps || line.starts_with("State:\tS");
-      if (line.starts_with("voluntary_ctxt_switches")) counts += line;
-    }
-    if (!sleeps) return std::nullopt;
+  const std::unique_ptr<DIR, int (*)(DIR*)> threads(opendir("/proc/self/task"), closedir);
+  if (!threads) throw std::system_error(errno, std::generic_category(), "/proc/self/task");
+  std::string sleepers;
+  while (const dirent* entry = readdir(threads.get())) {
+    const std::string thread = entry->d_name;
+    if (thread == self || thread.starts_with('.')) continue;
+    // "1234 (name) S ...". Plain calls, since this runs after every step of some scenarios.
+    std::array<char, 64> start{};
+    const int file = openat(dirfd(threads.get()), (thread + "/stat").c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) return std::nullopt;
+    const bool is_read = read(file, start.data(), start.size() - 1) > 0;
+    close(file);
+    const char* const name_end = std::strrchr(start.data(), ')');
+    if (!is_read || name_end == nullptr || name_end[2] != 'S') return std::nullopt;
+    sleepers += thread + " ";
   }
-  return counts;
+  return sleepers;
 }
 
+// How often the other threads have gone to sleep.
+long sleep_count() {
+  rusage all{};
+  rusage own{};
+  getrusage(RUSAGE_SELF, &all);
+  getrusage(RUSAGE_THREAD, &own);
+  return all.ru_nvcsw - own.ru_nvcsw;
+}
+
+// If none went to sleep meanwhile, all slept at once between the two looks.
 bool all_others_sleep() {
-  const auto first = sleep_counts();
-  return first && first == sleep_counts();
+  const long before = sleep_count();
+  const auto first = sleeping_threads();
+  return first && first == sleeping_threads() && sleep_count() == before;
 }
 
 }  // namespace
