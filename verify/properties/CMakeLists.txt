@@ -1,0 +1,13 @@
+find_package(rapidcheck REQUIRED)
+
+add_library(heddle_property STATIC property.cpp)
+target_link_libraries(heddle_property PUBLIC heddle_backend_list fmt::fmt PRIVATE rapidcheck)
+
+add_library(heddle_sequences STATIC pool_model.cpp sequence.cpp verdict.cpp)
+target_link_libraries(heddle_sequences PUBLIC heddle_property heddle_runner)
+
+add_executable(heddle-properties
+  history_test.cpp pool_test.cpp queue_test.cpp queue_trial.cpp reader_test.cpp)
+target_link_libraries(heddle-properties PRIVATE
+  heddle_sequences heddle_tsan_suppressions GTest::gtest_main)
+gtest_discover_tests(heddle-properties TEST_PREFIX properties. DISCOVERY_MODE PRE_TEST)
