@@ -7,3 +7,7 @@ target_link_libraries(heddle-stress PRIVATE heddle_stress heddle_tsan_suppressio
 if(HEDDLE_INSTALL)
   install(TARGETS heddle-stress)
 endif()
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

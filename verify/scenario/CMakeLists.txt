@@ -22,3 +22,13 @@ target_compile_options(heddle_runner PRIVATE $<$<CONFIG:Release>:-O1>)
 add_library(heddle_runner_sources INTERFACE)
 target_sources(heddle_runner_sources INTERFACE ${runner_sources} ../backends.cpp)
 target_link_libraries(heddle_runner_sources INTERFACE heddle_scenario heddle_naive_sources)
+
+if(BUILD_TESTING AND NOT HEDDLE_SANITIZER)
+  add_executable(heddle-scenario-tests tests/check_test.cpp tests/file_test.cpp
+                                       tests/generator_test.cpp tests/runner_test.cpp)
+  target_link_libraries(heddle-scenario-tests PRIVATE heddle_runner GTest::gtest_main)
+  target_compile_options(heddle-scenario-tests PRIVATE -O0)
+  target_compile_definitions(heddle-scenario-tests PRIVATE
+    HEDDLE_VERSION_1_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/tests/version-1.json")
+  add_test(NAME scenarios COMMAND heddle-scenario-tests)
+endif()

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Usage: command-line.sh HEDDLE-STRESS
+# shellcheck source=stress/tests/common.sh
+source "$(dirname "$0")/common.sh"
+stress=$1
+
+expect 0 --shard "$stress" --help
+expect 2 'one of mutex, array-blocking, ring' "$stress" --queue heap
+expect 2 'one of lock-leak, lost-task' "$stress" --pool naive --bug all-of-them
+expect 2 'needs --pool naive' "$stress" --bug lock-leak
+expect 2 '0 <= I < N' "$stress" --shard 2/2
+expect 2 'above 0' "$stress" --seconds nan
+expect 2 'whole number' "$stress" --seed -1
+expect 2 'missing.json: No such file' "$stress" --scenario missing.json
+expect 2 'cannot write' "$stress" --junit .
+echo '{"version": 1, "threads": [["shutdwn"]]}' >typo.json
+expect 2 'typo.json: threads[0][0].op: must be one of' "$stress" --scenario typo.json
+
+expect 0 Passed "$stress" --queue Ring --seconds 0.05 --shard 1/2 --junit new/junit.xml
+grep -qF 'tests="1" failures="0"' new/junit.xml || fail "wrong junit.xml"
+
+# The command that a failure prints works as it stands.
+expect 1 'FAILED on naive' "$stress" --pool naive --bug no-replacement --seconds 60 --patience 0.5 \
+  --out "it's a \$folder"
+expect 1 'FAILED on naive' bash -c "$(grep -F -- '--seconds 60' output) --patience 0.5"
