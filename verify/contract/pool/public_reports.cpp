@@ -62,8 +62,7 @@ TEST_P(public_report, jdk_6785442_a_worker_or_cancel_gets_a_queued_task_never_bo
   auto pool = make();
   for (int round = 0; round < 20 * race_rounds; ++round) {
     auto result = pool.submit(work.task());
-    for (const stopwatch pause; !pause.has_reached(round % 32 * 100ns);) {
-    }
+    spin_for(round % 32 * 100ns);
     const bool won = result.cancel();
     EXPECT_THROWS(result.get(), won ? cancelled(cancel_reason::cancelled) : "nothing");
     if (round % 8 == 0) pool.wait_idle();

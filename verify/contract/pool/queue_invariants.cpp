@@ -10,17 +10,20 @@ TEST_P(none_stranded, while_a_worker_falls_asleep) {
   auto pool = make();
   for (int round = 1; round <= 20 * race_rounds; ++round) {
     // The pauses sweep the time for which an idle worker spins.
-    for (const stopwatch pause; !pause.has_reached(round % 64 * 1us);) {
-    }
+    spin_for(round % 64 * 1us);
     ASSERT_EQ(pool.submit(work.task()).get(), round);
   }
 }
 
 TEST_P(none_stranded, while_the_last_worker_leaves) {
   auto pool = make(presets::elastic(1, 0s));
-  for (int round = 1; round <= 5 * race_rounds; ++round) {
-    ASSERT_EQ(pool.submit(work.task()).get(), round);
+  for (int round = 1; round <= 10 * race_rounds; ++round) {
+    spin_for(round % 64 * 100ns);
+    pool.execute(work.task());
+    await([&] { return work.runs == round; });
   }
+  pool.wait_idle();
+  EXPECT_EQ(pool.stats().workers, 0U);
 }
 
 TEST_P(none_stranded, behind_blocked_tasks_while_workers_sleep) {

@@ -134,24 +134,20 @@ TEST_P(workers_counted, and_a_failed_start_gives_its_slot_back) {
   EXPECT_EQ(pool.stats().failed_starts, 2U);
 }
 
-TEST_P(workers_counted, and_the_destructor_joins_every_thread) {
-  std::atomic<int> starts{0};
-  {
-    auto pool = make({.core_workers = 2,
-                      .max_workers = 4,
-                      .queue_capacity = 0,
-                      .keep_alive = 0s,
-                      .thread_factory = [&](std::function<void()> body) {
-                        ++starts;
-                        return std::thread([this, body = std::move(body)] {
-                          at_end_of_thread([this] { ++work.runs; });
-                          body();
-                        });
-                      }});
-    for (int round = 0; round < 5; ++round) held_pool(pool, 4).drain();
+TEST_P(workers_counted, and_the_destructor_joins_every_thread_even_one_that_retired_long_ago) {
+  std::optional<any_executor> pool = make(presets::elastic(2, 0s));
+  const gate thread_end;
+  pool->execute([&] { at_end_of_thread(thread_end.hold()); });
+  thread_end.await_arrivals(1);
+  for (int count = 0; count < 5; ++count) {
+    pool->execute([&] { at_end_of_thread(work.task()); });
+    pool->wait_idle();
   }
-  EXPECT_EQ(starts, 12);
-  EXPECT_EQ(work.runs, 12);
+  background destroyer([&] { pool.reset(); });
+  EXPECT_TRUE(destroyer.blocks());
+  thread_end.open();
+  destroyer.join();
+  EXPECT_EQ(work.runs, 5);
 }
 
 }  // namespace

@@ -109,4 +109,10 @@ class stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+// Shifts one side of a race by less than any sleep could.
+inline void spin_for(std::chrono::nanoseconds span) {
+  for (const stopwatch pause; !pause.has_reached(span);) {
+  }
+}
+
 }  // namespace heddle::contract
