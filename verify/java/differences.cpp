@@ -5,6 +5,8 @@
 namespace heddle::verify {
 namespace {
 
+constexpr const char* exception_is_contained = "an exception from an execute task goes to on_error";
+
 class translator {
  public:
   translator(const scenario& plan, tally& applied)
@@ -19,7 +21,7 @@ class translator {
 
   step_result translate(const operation& call, const java_step& java) {
     step_result ours = java.result;
-    count_if(java.threads_lost > 0, "an exception costs no thread");
+    count_if(java.threads_lost > 0, exception_is_contained);
     count_if(java.recursed_endlessly, "discard_oldest on a hand-off rejects");
     if (count_if(java.cancelled_handed_back > 0, "a cancelled task is not handed back")) {
       ours.returned -= java.cancelled_handed_back;
@@ -47,7 +49,7 @@ class translator {
       ours.returned = 0;
     }
     if (count_if(policy_ == policy::caller_runs && status == fate::failed && ours.returned == 0,
-                 "an exception does not reach the submitter")) {
+                 exception_is_contained)) {
       ours.returned = 1;
     }
     if (policy_ == policy::handler_drops && status == fate::rejected) dropped_.insert(call.task);

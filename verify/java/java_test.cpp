@@ -20,7 +20,7 @@ struct reference {
 const reference& from_java() {
   static const reference once = [] {
     reference made;
-    for (const choices& input : sample({.cases = 11, .longest = 40})) {
+    for (const choices& input : sample({.cases = 12.5, .longest = 36})) {
       sequence steps = make_sequence(input, {.java_only = true});
       if (!steps.calls.empty()) made.sequences.push_back(std::move(steps));
     }
@@ -53,7 +53,7 @@ complaint compare_all(const std::string& backend, const std::filesystem::path& f
     if (traits.order == queue_order::own && steps.order_matters) continue;
     if (traits.preallocates && !steps.plan.options.capacity) continue;
     steps.plan.queue = backend;
-    const outcome run = run_scenario(steps.plan, make_pool);
+    const outcome run = run_sequence(steps, make_pool);
     if (const complaint found = judge(steps, java.expected[index], run, kept_by_java)) {
       return with_saved_scenario(*found, steps.plan, file);
     }

@@ -23,12 +23,11 @@ complaint falsify_pool(const std::string& backend, const std::filesystem::path& 
     sequence steps =
         make_sequence(input, {.order = traits.order, .needs_capacity = traits.preallocates});
     steps.plan.queue = backend;
-    validate(steps.plan);
     const std::string text = to_json(steps.plan);
     if (passed.contains(text)) return std::nullopt;
     if (text == last_failure.first) return last_failure.second;
 
-    const outcome run = run_scenario(steps.plan, make_pool);
+    const outcome run = run_sequence(steps, make_pool);
     hung = run.hung;
     const complaint found = judge(steps, steps.expected, run);
     if (!found) {

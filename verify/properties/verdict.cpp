@@ -1,5 +1,7 @@
 #include "verify/properties/verdict.hpp"
 
+#include <sys/prctl.h>
+
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -52,6 +54,13 @@ std::string mismatch(const step_result& actual, const step_result& expected) {
 }
 
 }  // namespace
+
+outcome run_sequence(const sequence& steps, const pool_factory& make_pool) {
+  // Each rest takes several short sleeps, and by default the kernel adds 50 us to every one.
+  prctl(PR_SET_TIMERSLACK, 10'000UL);
+  validate(steps.plan);
+  return run_scenario(steps.plan, make_pool);
+}
 
 complaint judge(const sequence& steps, const std::vector<step_result>& expected, const outcome& run,
                 statistics (*kept)(const statistics&)) {

@@ -9,6 +9,8 @@
 
 namespace heddle::verify {
 
+outcome run_sequence(const sequence& steps, const pool_factory& make_pool);
+
 // A broken invariant, or the first step that differs: "after threads[0][6] (resize), workers: 1,
 // not 2". `expected` may stop short. If given, `kept` selects the run's counts.
 complaint judge(const sequence& steps, const std::vector<step_result>& expected, const outcome& run,
