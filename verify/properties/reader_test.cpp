@@ -188,7 +188,7 @@ std::string nested_tasks(int depth) {
 }
 
 TEST(reader, takes_each_limit_and_refuses_one_more) {
-  const auto expect_limit = [](std::int64_t most, const std::string& place, auto text_for) {
+  const auto expect_limit = [](std::int64_t most, const std::string& place, const auto& text_for) {
     EXPECT_EQ(refusal_of(text_for(most)), "") << place;
     const std::string message = refusal_of(text_for(most + 1));
     EXPECT_TRUE(message.starts_with(place)) << place << " in '" << message << "'";
