@@ -19,7 +19,15 @@ expect 2 'typo.json: threads[0][0].op: must be one of' "$stress" --scenario typo
 expect 0 Passed "$stress" --queue Ring --seconds 0.05 --shard 1/2 --junit new/junit.xml
 grep -qF 'tests="1" failures="0"' new/junit.xml || fail "wrong junit.xml"
 
-# The command that a failure prints works as it stands.
-expect 1 'FAILED on naive' "$stress" --pool naive --bug no-replacement --seconds 60 --patience 0.5 \
-  --out "it's a \$folder"
-expect 1 'FAILED on naive' bash -c "$(grep -F -- '--seconds 60' output) --patience 0.5"
+expect 1 'FAILED on naive' "$stress" --pool naive --seconds 60 --patience 0.5
+
+# The command that a failure prints works as it stands. This scenario fails on every run.
+cat >stranded.json <<'END'
+{"version": 1, "pool": "naive", "bugs": ["no-replacement"],
+ "options": {"capacity": 1, "keep_alive_us": 100, "core_timeout": true},
+ "threads": [[{"op": "execute", "task": 0, "count": 2}, "settle"]],
+ "tasks": {"0": {"does": ["hold"], "throws": true}}}
+END
+verdict='none-stranded: task 1 is queued while there is no worker'
+expect 1 "$verdict" "$stress" --scenario stranded.json --patience 0.5 --out "it's a \$folder"
+expect 1 "$verdict" bash -c "$(grep -F -- '--seconds 60' output) --patience 0.5"
