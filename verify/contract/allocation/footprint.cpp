@@ -24,11 +24,12 @@ struct alignas(16) payload {
 
 constexpr int round_size = 300;
 
-// The worker is held while a round is submitted, so every round has the same backlog.
+// The worker is held while a round is submitted, so every round has the same backlog. Caches pass
+// memory on in bundles, so their peak comes only once the rounds have met each remainder.
 std::int64_t allocations_once_warm(any_executor& pool, const std::function<void(int)>& submit) {
   std::int64_t warm = 0;
-  for (int round = 0; round < 40; ++round) {
-    if (round == 10) warm = heap::allocations;
+  for (int round = 0; round < 70; ++round) {
+    if (round == 40) warm = heap::allocations;
     std::atomic<bool> submitted{false};
     pool.execute([&] { await([&] { return submitted.load(); }); });
     for (int index = 0; index < round_size; ++index) submit(index);
