@@ -30,8 +30,10 @@ void wake(const void* word) noexcept {
 #else
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <mutex>
+#include <new>
 
 namespace heddle::detail::os {
 namespace {
@@ -44,7 +46,9 @@ struct bucket {
 bucket& bucket_of(const void* word) {
   constexpr std::size_t buckets = 61;
   // Never destroyed: workers may outlive the statics.
-  static auto* const table = new bucket[buckets];
+  using table_type = std::array<bucket, buckets>;
+  alignas(table_type) static unsigned char room[sizeof(table_type)];
+  static table_type& table = *::new (room) table_type;
   return table[reinterpret_cast<std::uintptr_t>(word) % buckets];
 }
 

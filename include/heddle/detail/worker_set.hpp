@@ -95,6 +95,7 @@ inline std::ptrdiff_t pool::unattended_tasks() const noexcept {
 }
 
 inline std::size_t pool::prestart() {
+  const std::shared_ptr<pool> keep_alive = shared_from_this();
   std::exception_ptr error;
   std::size_t started = 0;
   for (lock_type lock(mutex_);
