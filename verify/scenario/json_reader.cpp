@@ -102,7 +102,7 @@ struct reader {
   void read(Number& number) const {
     expect(value.is_number(), "a whole number");
     const double wide = value.get<double>();
-    if (std::abs(wide) > std::min<double>(1e15, std::numeric_limits<Number>::max())) {
+    if (std::abs(wide) > std::min(1e15, static_cast<double>(std::numeric_limits<Number>::max()))) {
       throw scenario_error(place, "is too large");
     }
     number = static_cast<Number>(wide);

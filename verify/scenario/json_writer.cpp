@@ -22,7 +22,8 @@ struct writer {
     std::string text(1, brackets.front());
     for (const std::string& item : items) {
       if (&item != items.data()) text += in_lines ? "," : ", ";
-      text += in_lines ? new_line + "  " + item : item;
+      if (in_lines) text.append(new_line).append("  ");
+      text += item;
     }
     return text + new_line + brackets.back();
   }
@@ -61,7 +62,7 @@ struct writer {
   }
 
   template <class Record>
-    requires std::is_class_v<Record>
+    requires std::is_aggregate_v<Record>
   std::string write(const Record& record) const {
     constexpr bool in_lines = std::same_as<Record, scenario_file>;
     const Record defaults{};
