@@ -24,6 +24,12 @@ void for_each_backend(Visitor&& visit) {
   visit.template operator()<priority_queue>("priority");
 }
 
+// Their segments are used again after a few tasks, where the usual ones need a thousand.
+template <class T>
+using tiny_segments = detail::segment_chain<T, 2>;
+template <class T>
+using tiny_deques = detail::stealing_deques<T, 2>;
+
 struct backend_traits {
   queue_order order;
   queue_progress progress;

@@ -41,11 +41,9 @@ bool naive_pool::add_worker(task* first) {
 void naive_pool::run_worker(task first) {
   bool threw = first && !run(first);
   while (!threw) {
-    if (task next = poll()) {
-      threw = !run(next);
-    } else if (queue_is_empty()) {
-      break;
-    }
+    task next = poll();
+    if (!next) break;
+    threw = !run(next);
   }
 
   const int counted = threw ? workers_.load() : 0;

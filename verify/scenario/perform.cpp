@@ -103,9 +103,7 @@ answer stage::perform(const operation& step, actor& self) {
       break;
     case op::settle:
     case op::expire:
-      await(self.signals, signal_word::resume);
-      // An update, so that it reads the latest value and all that came to rest is visible.
-      self.owed_room = self.thread->has_room.exchange(false, std::memory_order_acquire);
+      self.owed_room = await_resumption(*self.thread);
       break;
   }
   return given;

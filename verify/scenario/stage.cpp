@@ -152,7 +152,7 @@ int stage::run_task(int task, const std::stop_token& stop, bool intact) {
   audit([&] {
     if (where.tracing()) where.note(fmt::format("task {} starts", task));
     if (host != nullptr) host->hosting = true;
-    const finding found = record_start(book, task, this_thread_is);
+    finding found = record_start(book, task, this_thread_is);
     if (found || sees_input) return found;
     return broken(invariant::captures_released, "task {} missed writes from before its submission",
                   task);
@@ -212,8 +212,19 @@ void stage::open_gate(int gate) {
 void stage::resume(std::size_t thread, bool has_room) {
   // Until it wakes, the thread must not look as if it had come to rest again.
   unseen([&] { book.threads[thread].doing.step = nullptr; });
-  threads_[thread].has_room.store(has_room, std::memory_order_release);  // acquired in `perform`
+  // Release: acquired in `await_resumption`.
+  threads_[thread].at_rest.store(has_room ? room::some : room::none, std::memory_order_release);
   raise(threads_[thread].signals, signal_word::resume);
+}
+
+// Returns whether the pool had room. All that came to rest is then visible.
+bool stage::await_resumption(thread_data& self) {
+  await(self.signals, signal_word::resume);
+  room told = room::untold;
+  // The signal orders nothing, so it may be seen first.
+  while (told == room::untold)
+    told = self.at_rest.exchange(room::untold, std::memory_order_acquire);
+  return told == room::some;
 }
 
 void stage::fail(const violation& found) {

@@ -92,9 +92,11 @@ class stage {
     signal_word signals;
   };
 
+  enum class room { untold, none, some };
+
   struct thread_data {
     signal_word signals;
-    std::atomic<bool> has_room{false};
+    std::atomic<room> at_rest{room::untold};
   };
 
   struct actor {
@@ -114,6 +116,7 @@ class stage {
   void run_thread(std::size_t index, actor self);
   void raise(signal_word& word, std::uint32_t flag);
   void await(signal_word& word, std::uint32_t flags);
+  bool await_resumption(thread_data& self);
   task_data& data(int task) { return tasks_[static_cast<std::size_t>(task)]; }
 
   // perform.cpp

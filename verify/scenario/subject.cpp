@@ -14,6 +14,8 @@ class borrowed_calls : public executor_calls {
  public:
   explicit borrowed_calls(const executor_calls& owner)
       : executor_calls({std::shared_ptr<void>(), (owner.*&borrowed_calls::pool_).get()}) {}
+
+  const detail::pool* pool() const { return pool_.get(); }
 };
 
 class executor_subject final : public subject {
@@ -24,6 +26,7 @@ class executor_subject final : public subject {
   void execute(task work) override { calls_.execute(std::move(work)); }
   queue_order order() const override { return order_; }
   executor_calls* calls() override { return &calls_; }
+  const detail::pool* state() const override { return calls_.pool(); }
   void destroy() override { owner_.reset(); }
 
   pool_view view() const override {
@@ -42,12 +45,6 @@ class executor_subject final : public subject {
   std::optional<any_executor> owner_;
   queue_order order_;
 };
-
-// Their segments are used again after a few tasks, where the usual ones need a thousand.
-template <class T>
-using tiny_segments = detail::segment_chain<T, 2>;
-template <class T>
-using tiny_deques = detail::stealing_deques<T, 2>;
 
 any_executor executor_for(const scenario& plan, options settings) {
   if (plan.options.tiny_segments && plan.queue == "segmented") {

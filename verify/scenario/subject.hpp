@@ -31,6 +31,7 @@ class subject {
   virtual queue_order order() const { return queue_order::fifo; }
   // Null for a pool that has only `execute`. Such a pool ends when its workers have timed out.
   virtual executor_calls* calls() { return nullptr; }
+  virtual const detail::pool* state() const { return nullptr; }  // likewise
   // Runs the pool's destructor. The pool's tasks may go on using `calls` meanwhile.
   virtual void destroy() = 0;
 };
