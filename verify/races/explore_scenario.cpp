@@ -1,12 +1,37 @@
 #include "verify/races/explore_scenario.hpp"
 
 #include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
 
+#include "verify/backends.hpp"
+#include "verify/naive/naive_pool.hpp"
 #include "verify/scenario/explored_environment.hpp"
 #include "verify/scenario/json.hpp"
 #include "verify/scenario/runner.hpp"
 
 namespace heddle::verify {
+namespace {
+
+// So that a report says "pool.mutex_", and not where that lies on the heap.
+std::unique_ptr<subject> make_named_subject(const scenario& plan, options settings) {
+  std::unique_ptr<subject> made = make_subject(plan, std::move(settings));
+  if (!explore::tracing()) return made;
+  const explore::unobserved hidden;
+  if (const auto* naive = dynamic_cast<const naive_pool*>(made.get()))
+    explore::name(*naive, "pool");
+  const auto name_if_on = [&]<template <class> class Queue>(std::string_view /*backend*/) {
+    const auto* pool = dynamic_cast<const detail::pool_on<Queue<task>>*>(made->state());
+    if (pool != nullptr) explore::name(*pool, "pool");
+  };
+  for_each_backend(name_if_on);
+  name_if_on.operator()<tiny_segments>({});
+  name_if_on.operator()<tiny_deques>({});
+  return made;
+}
+
+}  // namespace
 
 int weight_of(const scenario& plan) {
   int weight = plan.task_count();
@@ -27,7 +52,7 @@ explore::result explore_scenario(const scenario& plan, explore::settings how) {
   suppress_known_races(plan.queue, how);
   return explore::check(how, [&] {
     explored_environment where;
-    run_scenario(plan, where);
+    run_scenario(plan, where, make_named_subject);
   });
 }
 

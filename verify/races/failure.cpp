@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -13,6 +15,8 @@
 
 namespace heddle::verify {
 namespace {
+
+constexpr std::uint64_t least_runs = 300;  // for a small scenario that may or may not fail
 
 explore::settings for_reporting(const request& asked, explore::settings how) {
   how.explain = true;
@@ -28,7 +32,7 @@ trial shrunk(trial failed, std::uint64_t schedules_needed) {
   shrink(failed.plan, [&](const scenario& candidate) {
     // A large scenario has many candidates, and any one that fails will do.
     const auto affordable = static_cast<std::uint64_t>(8 + 20'000 / (1 + weight_of(candidate)));
-    how.runs = std::min(std::max<std::uint64_t>(300, 4 * schedules_needed), 2 * affordable);
+    how.runs = std::min(std::max<std::uint64_t>(least_runs, 4 * schedules_needed), 2 * affordable);
     const explore::result found = explore_scenario(candidate, how);
     if (found.exit_code() != 1) return false;
     schedules_needed = found.schedules;
@@ -36,6 +40,45 @@ trial shrunk(trial failed, std::uint64_t schedules_needed) {
     return true;
   });
   return failed;
+}
+
+// The same operations on one thread fewer, or on one more.
+std::vector<scenario> regroupings(const scenario& plan) {
+  std::vector<scenario> found;
+  for (std::size_t index = 0; index < plan.threads.size(); ++index) {
+    const script& steps = plan.threads[index];
+    if (index != 0) {
+      std::vector<script>& joined = found.emplace_back(plan).threads;
+      joined[0].insert(joined[0].end(), steps.begin(), steps.end());
+      joined.erase(joined.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+    if (steps.size() > 1) {
+      std::vector<script>& split = found.emplace_back(plan).threads;
+      split[index].pop_back();
+      split.push_back({steps.back()});
+    }
+  }
+  std::erase_if(found, std::not_fn(is_valid));
+  return found;
+}
+
+// A scenario that is no smaller may still fail sooner, with fewer preemptions.
+explore::result explain_briefly(const request& asked, trial& failed) {
+  constexpr std::uint64_t one_screen = 30;
+  explore::settings how = for_reporting(asked, failed.how);
+  explore::result best = explore_scenario(failed.plan, how);
+  how.runs = least_runs;
+  for (const scenario& variant : regroupings(failed.plan)) {
+    if (best.steps <= one_screen) break;
+    explore::result other = explore_scenario(variant, how);
+    if (other.exit_code() != 1) continue;
+    if (other.steps < best.steps) {
+      std::swap(best, other);
+      failed.plan = variant;
+    }
+    std::remove(other.replay_path.c_str());
+  }
+  return best;
 }
 
 void print_report(const scenario& plan, const explore::result& found) {
@@ -50,9 +93,8 @@ int report_failure(const request& asked, const trial& failed, const explore::res
     fmt::print(stderr, "{}in this scenario:\n{}", found.report, to_json(failed.plan));
     return found.exit_code();
   }
-  const trial smallest = shrunk(failed, found.schedules);
-  const explore::result explained =
-      explore_scenario(smallest.plan, for_reporting(asked, smallest.how));
+  trial smallest = shrunk(failed, found.schedules);
+  const explore::result explained = explain_briefly(asked, smallest);
   if (explained.passed()) {
     fmt::print(stderr, "heddle: error: a failure ({}) did not repeat in this scenario:\n{}",
                explore::to_string(found.kind), to_json(smallest.plan));

@@ -1,5 +1,6 @@
 #include "verify/races/request.hpp"
 
+#include <cctype>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -58,6 +59,7 @@ std::optional<int> read_request(int argc, const char* const* argv, request& aske
     return 0;
   }
 
+  for (char& c : race) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   const bool own_scenarios = search.pool == pool_kind::naive || search.given;
   refuse_if(!asked.replay.empty() && search.named.size() > 1, "--replay takes no other option");
   refuse_if(own_scenarios && !race.empty(), "--race excludes --scenario and --pool naive");
