@@ -8,6 +8,10 @@
 #include <heddle/heddle.hpp>
 #include <heddle/queues/moodycamel_queue.hpp>
 
+#ifdef HEDDLE_USER_BACKENDS
+#include <heddle_user_backends.hpp>  // written by heddle_check_backend()
+#endif
+
 namespace heddle::verify {
 
 inline constexpr std::string_view default_backend = "segmented";
@@ -22,6 +26,9 @@ void for_each_backend(Visitor&& visit) {
   visit.template operator()<moodycamel_queue>("moodycamel");
   visit.template operator()<stealing_queue>("stealing");
   visit.template operator()<priority_queue>("priority");
+#ifdef HEDDLE_USER_BACKENDS
+  for_each_user_backend(visit);
+#endif
 }
 
 // Their segments are used again after a few tasks, where the usual ones need a thousand.

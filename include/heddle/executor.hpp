@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include <heddle/executor_interface.hpp>
@@ -8,11 +9,19 @@
 #include <heddle/queues/segmented_queue.hpp>
 
 namespace heddle {
+namespace detail {
+
+// For a type that is no backend, the default stands in, so that no further errors follow.
+template <class Queue>
+using pool_for = pool_on<std::conditional_t<queue_backend<Queue>, Queue, segmented_queue<task>>>;
+
+}  // namespace detail
 
 // A thread pool. Its calls are in executor_interface.hpp.
 template <template <class> class Queue = segmented_queue>
-class executor : public executor_interface<detail::pool_on<Queue<task>>> {
-  using pool_type = detail::pool_on<Queue<task>>;
+class executor : public executor_interface<detail::pool_for<Queue<task>>> {
+  static_assert(detail::name_missing_parts<Queue<task>>());
+  using pool_type = detail::pool_for<Queue<task>>;
 
  public:
   executor() : executor(options{}) {}

@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace heddle {
@@ -30,6 +31,41 @@ enum class queue_progress {
   blocking,
 };
 
+namespace detail {
+
+template <class Queue>
+concept has_value_type = requires { typename Queue::value_type; };
+template <class Queue>
+concept has_order = requires { std::integral_constant<queue_order, Queue::order>{}; };
+template <class Queue>
+concept has_progress = requires { std::integral_constant<queue_progress, Queue::progress>{}; };
+template <class Queue>
+concept has_preallocates = requires { std::bool_constant<Queue::preallocates>{}; };
+template <class Queue>
+concept has_try_push = requires(Queue& queue, typename Queue::value_type value) {
+  { queue.try_push(std::move(value)) } -> std::same_as<bool>;
+};
+template <class Source, class Queue = Source>
+concept has_try_pop = requires(Source& source) {
+  { source.try_pop() } -> std::same_as<std::optional<typename Queue::value_type>>;
+};
+template <class Queue>
+concept has_size = requires(const Queue& queue) {
+  { queue.size() } -> std::same_as<std::size_t>;
+};
+template <class Queue>
+concept has_close = requires(Queue& queue) { queue.close(); };
+template <class Queue>
+concept has_reopen = requires(Queue& queue) { queue.reopen(); };
+template <class Queue>
+concept has_consumer = requires { typename Queue::consumer; };
+template <class Queue>
+concept has_fit_consumer =
+    !has_consumer<Queue> || (std::constructible_from<typename Queue::consumer, Queue&> &&
+                             has_try_pop<typename Queue::consumer, Queue>);
+
+}  // namespace detail
+
 // A backend never waits for room or for an element, and any thread may call it at any time.
 //
 // Queue(capacity)  Open and empty. The capacity is 1 or more, or `unbounded`.
@@ -47,21 +83,37 @@ enum class queue_progress {
 //
 // A backend may declare `try_evict()`, a pop that `discard_oldest` uses in place of `try_pop`.
 template <class Queue>
-concept queue_backend = std::constructible_from<Queue, std::size_t> &&
-                        requires(Queue& queue, typename Queue::value_type value) {
-                          { Queue::order } -> std::convertible_to<queue_order>;
-                          { Queue::progress } -> std::convertible_to<queue_progress>;
-                          { Queue::preallocates } -> std::convertible_to<bool>;
-                          { queue.try_push(std::move(value)) } -> std::same_as<bool>;
-                          {
-                            queue.try_pop()
-                          } -> std::same_as<std::optional<typename Queue::value_type>>;
-                          { std::as_const(queue).size() } -> std::same_as<std::size_t>;
-                          queue.close();
-                          queue.reopen();
-                        };
+concept queue_backend =
+    detail::has_value_type<Queue> && detail::has_order<Queue> && detail::has_progress<Queue> &&
+    detail::has_preallocates<Queue> && std::constructible_from<Queue, std::size_t> &&
+    detail::has_try_push<Queue> && detail::has_try_pop<Queue> && detail::has_size<Queue> &&
+    detail::has_close<Queue> && detail::has_reopen<Queue> && detail::has_fit_consumer<Queue>;
 
 namespace detail {
+
+// Instantiating it gives one plain error for each part of the concept that `Queue` misses.
+template <class Queue>
+constexpr bool name_missing_parts() {
+  static_assert(has_value_type<Queue>, "a heddle backend needs: using value_type = T");
+  static_assert(has_order<Queue>, "a heddle backend needs: static constexpr queue_order order");
+  static_assert(has_progress<Queue>,
+                "a heddle backend needs: static constexpr queue_progress progress");
+  static_assert(has_preallocates<Queue>,
+                "a heddle backend needs: static constexpr bool preallocates");
+  static_assert(std::constructible_from<Queue, std::size_t>,
+                "a heddle backend needs: a constructor from std::size_t, the capacity");
+  if constexpr (has_value_type<Queue>) {
+    static_assert(has_try_push<Queue>, "a heddle backend needs: bool try_push(T&&)");
+    static_assert(has_try_pop<Queue>, "a heddle backend needs: std::optional<T> try_pop()");
+    static_assert(has_fit_consumer<Queue>,
+                  "a heddle backend needs: in its consumer, a constructor from Queue& and "
+                  "std::optional<T> try_pop()");
+  }
+  static_assert(has_size<Queue>, "a heddle backend needs: std::size_t size() const");
+  static_assert(has_close<Queue>, "a heddle backend needs: void close()");
+  static_assert(has_reopen<Queue>, "a heddle backend needs: void reopen()");
+  return true;
+}
 
 template <class Queue>
 struct consumer_of {
@@ -71,8 +123,7 @@ struct consumer_of {
   auto try_pop() { return queue.try_pop(); }
 };
 
-template <class Queue>
-  requires requires { typename Queue::consumer; }
+template <has_consumer Queue>
 struct consumer_of<Queue> : Queue::consumer {
   explicit consumer_of(Queue& source) noexcept : Queue::consumer(source) {}
 };

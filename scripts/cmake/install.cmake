@@ -1,4 +1,4 @@
-# The headers and the two package descriptions. Each finds its files relative to itself, so an
+# The headers, the package descriptions and the kit. Each finds its files relative to itself, so an
 # installed tree may be moved. Targets are installed where they are defined.
 
 include(CMakePackageConfigHelpers)
@@ -11,10 +11,40 @@ write_basic_package_version_file(heddle-config-version.cmake COMPATIBILITY SameM
 install(FILES scripts/cmake/heddle-config.cmake ${PROJECT_BINARY_DIR}/heddle-config-version.cmake
         DESTINATION ${HEDDLE_INSTALL_CMAKEDIR})
 if(HEDDLE_EXPLORER)
-  install(FILES scripts/cmake/heddle-explore.cmake DESTINATION ${HEDDLE_INSTALL_CMAKEDIR} OPTIONAL)
+  install(FILES scripts/cmake/heddle-explore.cmake DESTINATION ${HEDDLE_INSTALL_CMAKEDIR})
 endif()
 
 file(RELATIVE_PATH pkgconfig_to_headers
      ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(scripts/cmake/heddle.pc.in heddle.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/heddle.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The kit: the sources of the checks, which heddle_check_backend() compiles with a user's queue.
+set(kit_dir ${CMAKE_INSTALL_DATADIR}/heddle/kit)
+install(FILES verify/kit/project.cmake DESTINATION ${kit_dir} RENAME CMakeLists.txt)
+install(FILES scripts/cmake/dependencies.cmake scripts/cmake/tool-settings.cmake
+        DESTINATION ${kit_dir})
+install(DIRECTORY bench stress DESTINATION ${kit_dir} PATTERN tests EXCLUDE PATTERN explore EXCLUDE)
+install(FILES verify/CMakeLists.txt verify/backends.cpp verify/backends.hpp verify/test_names.hpp
+        DESTINATION ${kit_dir}/verify)
+install(DIRECTORY verify/contract verify/kit verify/naive verify/properties verify/races
+                  verify/scenario
+        DESTINATION ${kit_dir}/verify
+        PATTERN tests EXCLUDE PATTERN example EXCLUDE PATTERN project.cmake EXCLUDE)
+install(DIRECTORY verify/kit/example DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle)
+
+file(RELATIVE_PATH package_to_kit
+     ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/heddle ${CMAKE_INSTALL_FULL_DATADIR}/heddle/kit)
+configure_file(scripts/cmake/heddle-check-backend.cmake.in heddle-check-backend.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/heddle-check-backend.cmake
+        DESTINATION ${HEDDLE_INSTALL_CMAKEDIR})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_CONTACT "The heddle project")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()

@@ -16,7 +16,18 @@ target_link_libraries(heddle_contract PUBLIC heddle_contract_support)
 
 add_executable(heddle-contract-tests)
 target_link_libraries(heddle-contract-tests PRIVATE heddle_contract heddle_tsan_suppressions)
+
+# Apart, because it replaces operator new.
+file(GLOB sources CONFIGURE_DEPENDS allocation/*.cpp)
+add_executable(heddle-allocation-tests ${sources} support/main.cpp)
+target_link_libraries(heddle-allocation-tests PRIVATE heddle_contract_support
+                                                      heddle_tsan_suppressions)
+
+if(NOT BUILD_TESTING)
+  return() # The kit adds its own tests, for each backend of a user.
+endif()
 add_test(NAME contract COMMAND heddle-contract-tests)
+add_test(NAME contract-allocation COMMAND heddle-allocation-tests)
 
 # The tests that wait most, over the way of sleeping that systems without a futex use. The linker
 # takes nothing from the library, since these sources define it all.
@@ -28,10 +39,3 @@ set(waiting_tests timeouts.* blocked_submitters.* futures_complete.* none_strand
 list(TRANSFORM waiting_tests APPEND /segmented)
 list(JOIN waiting_tests : filter)
 add_test(NAME contract-portable-sleep COMMAND heddle-portable-sleep-tests --gtest_filter=${filter})
-
-# Apart, because it replaces operator new.
-file(GLOB sources CONFIGURE_DEPENDS allocation/*.cpp)
-add_executable(heddle-allocation-tests ${sources} support/main.cpp)
-target_link_libraries(heddle-allocation-tests PRIVATE heddle_contract_support
-                                                      heddle_tsan_suppressions)
-add_test(NAME contract-allocation COMMAND heddle-allocation-tests)

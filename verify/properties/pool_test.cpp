@@ -7,6 +7,7 @@
 #include "verify/backends.hpp"
 #include "verify/properties/verdict.hpp"
 #include "verify/scenario/json.hpp"
+#include "verify/test_names.hpp"
 
 namespace heddle::verify {
 namespace {
@@ -46,7 +47,8 @@ TEST_P(pool_on_backend, follows_the_model) {
   if (found) FAIL() << *found;
 }
 
-INSTANTIATE_TEST_SUITE_P(every, pool_on_backend, testing::ValuesIn(backend_names()));
+INSTANTIATE_TEST_SUITE_P(every, pool_on_backend, testing::ValuesIn(backend_names()),
+                         backend_of_test);
 
 // This pool keeps all nine invariants, so only the model can object.
 TEST(pool_model, finds_a_wrong_rule_and_shrinks_its_scenario) {

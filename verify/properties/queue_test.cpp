@@ -7,8 +7,12 @@
 #include <heddle/queues/priority_queue.hpp>
 
 #include "verify/properties/queue_trial.hpp"
+#include "verify/test_names.hpp"
 
 namespace heddle::verify {
+
+void PrintTo(const queue_kind& kind, std::ostream* out) { *out << as_test_name(kind.name); }
+
 namespace {
 
 complaint falsify_sequential(const queue_kind& kind) {
@@ -19,19 +23,18 @@ complaint falsify_concurrent(const queue_kind& kind) {
   return falsify({.longest = 60, .shrinks = false}, std::bind_front(run_concurrently, kind));
 }
 
-TEST(queue_histories, sequential) {
-  for (const queue_kind& kind : all_queues()) {
-    if (const complaint found = falsify_sequential(kind))
-      ADD_FAILURE() << kind.name << ": " << *found;
-  }
+class history_on_backend : public testing::TestWithParam<queue_kind> {};
+
+TEST_P(history_on_backend, sequential) {
+  if (const complaint found = falsify_sequential(GetParam())) FAIL() << *found;
 }
 
-TEST(queue_histories, concurrent) {
-  for (const queue_kind& kind : all_queues()) {
-    if (const complaint found = falsify_concurrent(kind))
-      ADD_FAILURE() << kind.name << ": " << *found;
-  }
+TEST_P(history_on_backend, concurrent) {
+  if (const complaint found = falsify_concurrent(GetParam())) FAIL() << *found;
 }
+
+INSTANTIATE_TEST_SUITE_P(every, history_on_backend, testing::ValuesIn(all_queues()),
+                         testing::PrintToStringParamName());
 
 queue_kind planted(const std::function<void(erased_queue&, std::size_t capacity)>& spoil) {
   return {"planted", queue_order::fifo, false, [spoil](std::size_t capacity) {

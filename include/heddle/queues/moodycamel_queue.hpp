@@ -15,7 +15,7 @@
 #endif
 
 #include <heddle/blocking_queue.hpp>
-#include <heddle/detail/place_counter.hpp>
+#include <heddle/place_counter.hpp>
 
 namespace heddle {
 namespace detail {

@@ -11,8 +11,8 @@
 
 #include <heddle/blocking_queue.hpp>
 #include <heddle/detail/lease_list.hpp>
-#include <heddle/detail/place_counter.hpp>
 #include <heddle/detail/work_deque.hpp>
+#include <heddle/place_counter.hpp>
 #include <heddle/queues/segmented_queue.hpp>
 
 namespace heddle {

@@ -88,7 +88,7 @@ struct queue_kind {
   std::unique_ptr<number_queue> (*make)(std::size_t capacity);
 
   friend void PrintTo(const queue_kind& kind, std::ostream* out) {
-    *out << as_test_name(kind.backend) << '_' << kind.element;
+    *out << as_test_name(kind.backend) << "_of_" << kind.element;
   }
 };
 

@@ -15,6 +15,7 @@
 #include "verify/contract/support/expectations.hpp"
 #include "verify/contract/support/tasks.hpp"
 #include "verify/contract/support/threads.hpp"
+#include "verify/test_names.hpp"
 
 namespace heddle::contract {
 
@@ -78,14 +79,8 @@ class on_backend : public testing::TestWithParam<std::string> {
   std::atomic<int> started{0};  // for `stoppable`
 };
 
-inline std::string as_test_name(std::string name) {
-  std::ranges::replace(name, '-', '_');
-  return name;
-}
-
-inline std::string backend_of_test(const testing::TestParamInfo<std::string>& test) {
-  return as_test_name(test.param);
-}
+using verify::as_test_name;
+using verify::backend_of_test;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define CONTRACT_SUITE(suite) \

@@ -6,11 +6,11 @@
 
 #include <heddle/detail/cpu.hpp>
 
-namespace heddle::detail {
+namespace heddle {
 
 // Gives an exact bound, an exact size and `close` to a queue that lacks them. A push takes a place
 // first, and a pop gives one back last.
-class alignas(writer_spacing) place_counter {
+class alignas(detail::writer_spacing) place_counter {
  public:
   explicit place_counter(std::size_t capacity) noexcept : capacity_(capacity) {}
 
@@ -35,4 +35,4 @@ class alignas(writer_spacing) place_counter {
   const std::uint64_t capacity_;
 };
 
-}  // namespace heddle::detail
+}  // namespace heddle
