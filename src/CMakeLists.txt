@@ -11,5 +11,5 @@ if(HEDDLE_INSTALL)
 endif()
 
 if(HEDDLE_EXPLORER)
-  heddle_add_present(explore)
+  add_subdirectory(explore)
 endif()
