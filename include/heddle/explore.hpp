@@ -52,7 +52,7 @@ void outcome(std::string_view text);
 void note(std::string_view text);
 bool tracing();
 
-// What the report calls `object`, and how it prints the values of an atomic there.
+// What the report calls `object` (and so its members), and how it prints an atomic's values there.
 template <class T>
 void name(const T& object, std::string_view text,
           std::function<std::string(std::uint64_t)> decode = {}) {

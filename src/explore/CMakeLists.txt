@@ -18,7 +18,7 @@ endfunction()
 
 # What every step goes through is optimised in any build; the rest should compile quickly.
 add_runtime_part(heddle-explore-engine
-                 GLOB engine/*.cpp model/*.cpp primitives/*.cpp strategies/*.cpp OPTIONS -O2)
+                 GLOB engine/*.cpp model/*.cpp primitives/*.cpp strategies/*.cpp OPTIONS -O3)
 add_runtime_part(heddle-explore-search GLOB replay/*.cpp report/*.cpp search/*.cpp OPTIONS -O1)
 
 add_library(heddle-explore-runtime SHARED $<TARGET_OBJECTS:heddle-explore-engine>

@@ -55,6 +55,9 @@ struct settings {
   // HEDDLE_WEAKEN: "FILE:LINE" makes the atomic operations there relaxed, and "FILE:LINE=ORDER"
   // gives them that order (acquire, release or acq_rel). FILE may be the end of a path.
   std::string weaken{};
+  // HEDDLE_AUDIT_LOG, which heddle-audit sets: each check adds its sites and verdict to this file.
+  // A check need not reach `weaken` then, and one that fails with it ends the process.
+  std::string audit_log{};
 
   // HEDDLE_OUT: the folder for replay files, created when needed. Empty writes none.
   std::string out = "heddle-failures";

@@ -18,7 +18,7 @@ struct fiber {
 inline bool has_wrfsbase = false;
 void set_thread_pointer_by_syscall(std::uintptr_t tls);
 
-inline void set_thread_pointer(std::uintptr_t tls) {
+[[gnu::always_inline]] inline void set_thread_pointer(std::uintptr_t tls) {
   if (!has_wrfsbase) [[unlikely]]
     return set_thread_pointer_by_syscall(tls);
   asm volatile("wrfsbase %0" : : "r"(tls) : "memory");

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "model/happens_before.hpp"
 #include "model/shadow.hpp"
 
 namespace heddle::explore::runtime {
@@ -61,7 +62,8 @@ thread& create_thread(void* (*entry)(void*), void* argument) {
   created.spin.reset();
   created.clock.reset(width);
   created.after_acquire_fence.reset(width);
-  created.clock[id] = 1;
+  created.own_stamp = 0;
+  advance_clock(created);
   created.state = thread_state::blocked;
   enable(created);
   return created;

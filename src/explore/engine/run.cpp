@@ -27,12 +27,16 @@ void* run_body(void* body) {
 
 const failure& execute(const std::function<void()>& body, search_strategy& strategy,
                        std::uint64_t step_limit) {
-  if (++worker.run_number == 0) {
+  if (worker.last_epoch > UINT64_MAX / 2) {
     clear_shadow();
-    worker.run_number = 1;
+    worker.last_epoch = 0;
   }
+  ++worker.run_number;
+  ++worker.location_generation;
   verdict_of_run.kind = verdict::passed;
-  run = {.strategy = &strategy, .step_limit = static_cast<std::uint32_t>(step_limit)};
+  run = {.strategy = &strategy,
+         .step_limit = static_cast<std::uint32_t>(step_limit),
+         .first_epoch = new_epoch()};
   const char* const input_position = stdin->_IO_read_ptr;
 
   thread& first = create_thread(run_body, const_cast<std::function<void()>*>(&body));

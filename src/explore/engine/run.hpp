@@ -38,6 +38,11 @@ struct run_state {
   search_strategy* strategy = nullptr;
   std::uint32_t steps = 0;
   std::uint32_t step_limit = 0;
+  std::uint64_t first_epoch = 0;
+  // A strategy that sets these is asked less often. The running thread goes on until `turn_end`,
+  // unless it polls or some thread's state changes, and no store is chosen before `next_deviation`.
+  std::uint32_t turn_end = 0;
+  std::uint32_t next_deviation = 0;
   std::uint32_t next_checkpoint = 0;  // the step at which the scheduler next takes its slow path
   std::uint32_t last_change = 0;      // the latest step that changed shared memory
   unsigned thread_count = 0;
@@ -64,6 +69,8 @@ inline constinit run_state run;
 struct worker_state {
   const settings* how = nullptr;
   std::uint32_t run_number = 0;
+  std::uint64_t last_epoch = 0;
+  std::uint64_t location_generation = 0;  // see checked_use
   bool weak_memory = false;
   bool plain_steps = false;
   bool auditing = false;
@@ -75,6 +82,8 @@ struct worker_state {
   fiber root{};
 };
 inline constinit worker_state worker;
+
+inline std::uint64_t new_epoch() { return worker.last_epoch += epoch_unit; }
 
 inline constinit thread* enabled_table[max_threads]{};
 inline std::span<thread*> enabled_threads() { return {enabled_table, run.enabled_count}; }

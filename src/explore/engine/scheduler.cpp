@@ -90,6 +90,7 @@ void enable(thread& target) {
   if (target.state == thread_state::enabled) return;
   target.state = thread_state::enabled;
   enabled_table[run.enabled_count++] = &target;
+  run.turn_end = 0;
 }
 
 void disable(thread& target, thread_state state) {
@@ -97,6 +98,7 @@ void disable(thread& target, thread_state state) {
   thread** slot = enabled_table;
   while (*slot != &target) ++slot;
   *slot = enabled_table[--run.enabled_count];
+  run.turn_end = 0;
 }
 
 void recheck(const volatile void* object) {
@@ -113,7 +115,7 @@ void recheck(const volatile void* object) {
   }
 }
 
-void take_step(thread& self, const operation& next) {
+[[gnu::noinline]] void take_step(thread& self, const operation& next) {
   if (observed != nullptr) return take_observed_step(self, next);
   self.pending = next;
 }
@@ -149,10 +151,14 @@ void yield(thread& self, op kind, const void* pc) {
   take_observed_step(self, {kind, nullptr, pc});
   note_no_change(self);
   ++self.yields;
+  run.turn_end = 0;
 }
 
 void wait_for_quiescence(thread& self, const void* pc) {
-  take_blocking_step(self, {op::quiesce, nullptr, pc}, {});
+  // A sleeper may be interrupted between this thread's wake-up and its step.
+  do {
+    take_blocking_step(self, {op::quiesce, nullptr, pc}, {});
+  } while (run.enabled_count > 1);
   for (thread& each : all_threads()) {
     if (&each != &self) self.clock.join(publish(each));
   }

@@ -3,6 +3,8 @@
 // A thread announces each operation that others could notice, and performs it once it is chosen.
 // The choice is made on the announcing thread's own stack, so staying costs no switch.
 
+#include <algorithm>
+
 #include "engine/run.hpp"
 #include "report/trace.hpp"
 #include "strategies/strategy.hpp"
@@ -12,19 +14,29 @@ namespace heddle::explore::runtime {
 // Deadlocks, timers, limits and freezing: whatever need not be looked at on every step.
 void checkpoint(thread& self);
 
+inline step step_of(const thread& actor) {
+  return {actor.id, actor.pending.kind, actor.pending.ordering};
+}
+
 [[gnu::always_inline]] inline void schedule(thread& self) {
-  if (run.steps >= run.next_checkpoint || run.enabled_count == 0) [[unlikely]]
-    checkpoint(self);
-  thread& next = run.strategy->pick(self);
-  step taken{next.id, next.pending.kind, next.pending.ordering};
   step* const log = steps_taken().data();
-  const std::uint32_t index = run.steps++;
-  next.last_step = index + 1;
+  const std::uint32_t index = run.steps;
+  if (index < run.turn_end) {
+    log[run.steps++] = step_of(self);
+    return;
+  }
+  if (index >= run.next_checkpoint || run.enabled_count == 0) [[unlikely]]
+    checkpoint(self);
+  self.last_step = index;
+  thread& next = run.strategy->pick(self);
+  run.turn_end = std::min(run.turn_end, run.next_checkpoint);
+  step taken = step_of(next);
+  run.steps = index + 1;
   if (&next == &self) {
     log[index] = taken;
   } else {
-    taken.preempted = self.state == thread_state::enabled && self.spin.repeats() == 0 &&
-                      (index == 0 || log[index - 1].kind != op::yield);
+    taken.preempted = (self.state == thread_state::enabled) & (self.spin.repeats() == 0) &
+                      (log[index - (index != 0)].kind != op::yield);
     log[index] = taken;
     next.yields = 0;
     running = observed = &next;
@@ -75,8 +87,11 @@ inline void note_change(thread& self) {
   run.last_change = run.steps;
 }
 
-inline void note_no_change(thread& self) {
-  if (observed != nullptr) self.spin.note(self.pending.pc, self.pending.object);
+// `size` is 0 for an operation that reads no value.
+[[gnu::always_inline]] inline void note_no_change(thread& self, std::uint64_t value = 0,
+                                                  unsigned size = 0) {
+  if (observed != nullptr && self.spin.note(self.pending.pc, self.pending.object, value, size))
+    run.turn_end = 0;
 }
 
 inline std::uint32_t steps_without_change() { return run.steps - run.last_change; }

@@ -16,6 +16,8 @@
 namespace heddle::explore::runtime {
 namespace {
 
+constexpr std::size_t eagerly_saved_size = 16 * page_size;
+
 struct saved_range {
   region original;
   const std::byte* copy;
@@ -25,7 +27,8 @@ std::vector<region> protected_regions;
 std::vector<region> lazy_binding_tables;
 std::vector<region> own_segments;
 std::vector<saved_range> saved_ranges;
-std::size_t saved_page_count = 0;
+region program_statics;
+std::uintptr_t saved_top = space::saved_pages.begin;
 
 region whole_pages(region part) {
   const std::uintptr_t begin = part.begin & ~(page_size - 1);
@@ -75,9 +78,23 @@ int survey_module(dl_phdr_info* module, std::size_t, void*) {
       lazy_binding_tables.push_back(lazy_binding_table(pointer_at<Elf64_Dyn>(segment.begin)));
     } else if (header.p_type == PT_LOAD && segment.contains(number(&worker))) {
       own_segments.push_back(whole_pages(segment));
+    } else if (header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0 &&
+               module->dlpi_name[0] == '\0') {
+      program_statics = segment;
     }
   }
   return 0;
+}
+
+void save(region original) {
+  std::vector<region> parts{original};
+  for (const region table : lazy_binding_tables) parts = without(parts, table);
+  for (const region part : parts) {
+    saved_top = align_up(saved_top, 64) + part.begin % 64;
+    std::byte* copy = pointer_at(std::exchange(saved_top, saved_top + part.size));
+    std::memcpy(copy, pointer_at(part.begin), part.size);
+    saved_ranges.push_back({part, copy});
+  }
 }
 
 }  // namespace
@@ -87,6 +104,16 @@ void take_snapshot() {
   std::vector<region> regions = without(private_writable_mappings(), space::all);
   regions = without(regions, whole_pages(real_thread_tls()));  // the kernel writes there, for rseq
   for (const region segment : own_segments) regions = without(regions, segment);
+  // A small program's statics are copied back whether or not they are written, so
+  // that system calls can write to them.
+  if (program_statics.size <= eagerly_saved_size) {
+    for (const region each : regions) {
+      const std::uintptr_t begin = std::max(each.begin, program_statics.begin);
+      const std::uintptr_t end = std::min(each.end(), program_statics.end());
+      if (begin < end) save({begin, end - begin});
+    }
+    regions = without(regions, whole_pages(program_statics));
+  }
   protected_regions = std::move(regions);
   for (const region each : protected_regions) {
     mprotect(pointer_at(each.begin), each.size, PROT_READ);
@@ -99,11 +126,7 @@ bool save_written_page(std::uintptr_t address) {
   const region page = whole_pages({address, 1});
   if (std::ranges::any_of(saved_ranges, holds_address, &saved_range::original)) return false;
 
-  std::byte* copy = pointer_at(space::saved_pages.begin + saved_page_count++ * page_size);
-  std::memcpy(copy, pointer_at(page.begin), page_size);
-  std::vector<region> parts{page};
-  for (const region table : lazy_binding_tables) parts = without(parts, table);
-  for (const region part : parts) saved_ranges.push_back({part, copy + (part.begin - page.begin)});
+  save(page);
   return mprotect(pointer_at(page.begin), page_size, PROT_READ | PROT_WRITE) == 0;
 }
 

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <span>
 
+#include "engine/address_space.hpp"
+
 namespace heddle::explore::runtime {
 
 // Notices a thread that repeats the same operations, with the same results, and changes nothing.
@@ -15,23 +17,28 @@ class spin_detector {
   // How often the thread's last operation has been repeated.
   unsigned repeats() const { return repeats_; }
 
-  void reset() { count_ = repeats_ = 0; }
+  void reset() { filter_ = count_ = repeats_ = 0; }
 
-  // `size` is 0 for an operation that reads no value.
-  void note(const void* pc, const volatile void* object, std::uint64_t value = 0,
-            unsigned size = 0) {
-    for (reading& earlier : std::span(recent_, count_)) {
-      if (earlier.pc != pc || earlier.object != object) continue;
-      if (earlier.value == value) {
-        repeats_ = ++earlier.repeats;
-        return;
+  // True if the operation is a repeat.
+  [[gnu::always_inline]] bool note(const void* pc, const volatile void* object, std::uint64_t value,
+                                   unsigned size) {
+    const std::uint64_t bit = std::uint64_t{1} << (number(pc) + number(object) / 4) % 64;
+    if ((filter_ & bit) != 0) {
+      for (reading& earlier : std::span(recent_, count_)) {
+        if (earlier.pc != pc || earlier.object != object) continue;
+        if (earlier.value == value) {
+          repeats_ = ++earlier.repeats;
+          return true;
+        }
+        reset();
+        break;
       }
-      count_ = 0;
-      break;
     }
+    if (count_ == capacity) reset();
     repeats_ = 0;
-    if (count_ == capacity) count_ = 0;
+    filter_ |= bit;
     recent_[count_++] = {pc, object, value, size, 0};
+    return false;
   }
 
   // It has spun for long, and another round would read the same values.
@@ -56,6 +63,7 @@ class spin_detector {
     unsigned repeats;
   };
 
+  std::uint64_t filter_;  // has a bit set for each of `recent_`, to save searching it
   unsigned count_;
   unsigned repeats_;
   reading recent_[capacity];

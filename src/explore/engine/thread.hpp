@@ -39,10 +39,14 @@ struct blocker {
   std::uint32_t futex_bits = ~0U;
 };
 
+inline constexpr std::uint64_t epoch_unit = 1 << 16;  // the shadow memory uses the lower bits
+
 // One thread of the program. spawn() sets the fields; the array of these is never constructed.
 struct thread {
   fiber context;
   std::uint16_t id;
+  stamp own_stamp;      // also in `clock`
+  std::uint64_t epoch;  // unique in the process; a new one begins whenever its stamp goes up
   thread_state state;
   wake_reason woken_by;
   operation pending;
@@ -70,7 +74,7 @@ struct thread {
   vector_clock clock;
   vector_clock after_acquire_fence;  // what its relaxed loads have seen
 
-  stamp now() { return clock[id]; }
+  stamp now() const { return own_stamp; }
   bool knows(unsigned other, stamp when) { return when <= clock[other]; }
   bool owns(std::uintptr_t address) const { return space::stacks.share(id).contains(address); }
 };

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <stdexcept>
-#include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -20,6 +21,25 @@ order weaker_of(order written, order limit) {
   const bool releasing = releases(written) && releases(limit);
   if (acquiring) return releasing ? order::acq_rel : order::acquire;
   return releasing ? order::release : order::relaxed;
+}
+
+bool is_in_atomic_header(const source_frame& frame) {
+  return frame.file.ends_with("/atomic") || frame.file.ends_with("/bits/atomic_base.h");
+}
+
+// Nothing if this call lies wholly inside <atomic>, so that its caller decides.
+std::optional<order> order_for_call(std::uintptr_t call, op kind, order written) {
+  const std::vector<source_frame>& frames = frames_at(call);
+  const auto frame = std::ranges::find_if_not(frames, is_in_atomic_header);
+  if (frame == frames.end()) return frames.empty() ? std::optional(written) : std::nullopt;
+  // An order that the library chose, as for shared_ptr's count, is not the user's to change.
+  if (&*frame != user_frame(call)) return written;
+
+  const std::string where = fmt::format("{}:{}", frame->file, frame->line);
+  sites_seen.insert({where, std::string(name_of(kind)), std::string(name_of(written))});
+  if (worker.how->weaken.empty()) return written;
+  const weakening weakened(worker.how->weaken);
+  return weakened.covers(where) ? weaker_of(written, weakened.to) : written;
 }
 
 }  // namespace
@@ -50,22 +70,21 @@ bool weakening::covers(std::string_view site) const {
 order audited_order(op kind, order written, const void* pc) {
   if (written == order::relaxed) return written;
   const outside_run outside;
-  // Unwinding is slow, and needed only where the standard library's function was not inlined.
-  const source_frame* frame = user_frame(call_before(pc));
-  if (frame == nullptr) frame = user_frame(capture_stack());
-  if (frame == nullptr) return written;
+  static std::map<std::pair<std::uintptr_t, order>, std::optional<order>> known;
+  const auto order_at = [&](std::uintptr_t call) {
+    const auto [entry, is_new] = known.try_emplace({call, written});
+    if (is_new) entry->second = order_for_call(call, kind, written);
+    return entry->second;
+  };
+  if (const auto how = order_at(call_before(pc))) return *how;
 
-  static std::map<std::tuple<const source_frame*, op, order>, order> known;
-  const auto [entry, is_new] = known.try_emplace({frame, kind, written}, written);
-  if (is_new) {
-    const std::string where = fmt::format("{}:{}", frame->file, frame->line);
-    sites_seen.insert({where, std::string(name_of(kind)), std::string(name_of(written))});
-    if (!worker.how->weaken.empty()) {
-      const weakening weakened(worker.how->weaken);
-      if (weakened.covers(where)) entry->second = weaker_of(written, weakened.to);
-    }
+  // Unwinding is slow, and needed only where std::atomic's function was not inlined.
+  const call_stack stack = capture_stack();
+  for (auto frame = std::ranges::find(stack, call_before(pc), &stack_frame::pc);
+       frame != stack.end(); ++frame) {
+    if (const auto how = order_at(frame->pc)) return *how;
   }
-  return entry->second;
+  return written;
 }
 
 const std::set<atomic_site>& audited_sites() { return sites_seen; }

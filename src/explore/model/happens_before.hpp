@@ -20,10 +20,15 @@ inline frozen_clock merge(frozen_clock first, frozen_clock second) {
                                             : frozen_join(first, second);
 }
 
+inline void advance_clock(thread& self) {
+  self.clock.set(self.id, ++self.own_stamp);
+  self.epoch = new_epoch();
+}
+
 // All that `self` has done or seen so far, joined with `earlier`. What it does next is not in it.
 inline frozen_clock publish(thread& self, frozen_clock earlier = nullptr) {
   const frozen_clock published = frozen_join(self.clock.view(), earlier);
-  ++self.clock[self.id];
+  advance_clock(self);
   return published;
 }
 

@@ -11,107 +11,73 @@
 namespace heddle::explore::runtime {
 namespace {
 
-// A cell from an earlier run counts as empty, so nothing is cleared between runs.
-struct cell {
-  std::uint32_t run_number;
-  std::uint32_t first;
-};
-
-constexpr unsigned chunk_bits = 24;
-constexpr std::size_t chunk_size = std::size_t{1} << chunk_bits;
-constexpr std::size_t chunk_count = space::shadow_index.size / sizeof(cell*);
 std::uintptr_t shadow_top = space::shadow.begin;
 
-[[gnu::noinline]] cell* allocate_chunk() {
-  if (shadow_top + 2 * chunk_size > space::shadow.end()) {
-    fail_run(verdict::error, "the program's memory is spread over more than 128 GiB");
-  }
-  return pointer_at<cell>(std::exchange(shadow_top, shadow_top + chunk_size + 1088));
-}
-
-[[gnu::always_inline]] inline std::uint32_t& records_at(std::uintptr_t address) {
-  cell*& chunk =
-      pointer_at<cell*>(space::shadow_index.begin)[(address >> chunk_bits) % chunk_count];
+[[gnu::always_inline]] inline shadow_cell& cell_at(std::uintptr_t address) {
+  shadow_cell* chunk = shadow_chunk_of(address);
   if (chunk == nullptr) [[unlikely]]
-    chunk = allocate_chunk();
-  cell& found = chunk[address % chunk_size / granule_size];
-  if (found.run_number != worker.run_number) found = {worker.run_number, 0};
-  return found.first;
+    chunk = allocate_shadow_chunk(address);
+  return chunk[index_in_chunk(address)];
 }
 
-record& record_at(std::uint32_t id) {
-  return *pointer_at<record>(space::run_memory.begin + std::uintptr_t{id} * 8);
+bool is_from_earlier_run(const shadow_cell& cell) { return cell.latest < run.first_epoch; }
+
+[[gnu::always_inline]] inline shadow_cell& current_cell_at(std::uintptr_t address) {
+  shadow_cell& cell = cell_at(address);
+  if (is_from_earlier_run(cell)) cell = {run.first_epoch, nullptr};
+  return cell;
 }
 
-std::uint32_t id_of(const record* made) {
-  return static_cast<std::uint32_t>((number(made) - space::run_memory.begin) / 8);
-}
-
-std::uint8_t byte_mask(std::uintptr_t address, std::size_t size) {
-  return static_cast<std::uint8_t>(((1U << size) - 1) << address % granule_size);
-}
-
-[[gnu::noinline]] void report_race(std::uintptr_t address, party current, party earlier) {
+[[gnu::cold]] void report_race(std::uintptr_t address, party current, party earlier) {
   if (!worker.how->races || is_suppressed(current.pc, earlier.pc)) return;
   fail_run({verdict::data_race, {}, address, current, earlier});
 }
 
-[[noreturn, gnu::noinline]] void report_freed(std::uintptr_t address, party current,
-                                              const record& freed) {
-  fail_run({current.kind == op::free ? verdict::double_free : verdict::use_after_free,
-            {},
-            address,
-            current,
-            {freed.thread, op::free, freed.pc}});
-}
-
-void check_plain_record(thread& self, std::uintptr_t address, op kind, const void* pc,
-                        const record& earlier) {
-  if (self.knows(earlier.thread, earlier.when)) [[likely]]
-    return;
+// `earlier` is a free, or a plain access that conflicts with `current` and is not ordered before
+// it.
+[[gnu::cold]] void report_conflict(std::uintptr_t address, party current, const record& earlier) {
+  if (earlier.kind == record_kind::freed) {
+    fail_run({current.kind == op::free ? verdict::double_free : verdict::use_after_free,
+              {},
+              address,
+              current,
+              {earlier.thread, op::free, earlier.pc}});
+  }
   const op earlier_kind = earlier.kind == record_kind::write ? op::write : op::read;
-  report_race(address, {self.id, kind, pc}, {earlier.thread, earlier_kind, earlier.pc});
+  report_race(address, current, {earlier.thread, earlier_kind, earlier.pc});
 }
 
-void check_users(thread& self, std::uintptr_t address, op kind, const void* pc,
-                 const location& used) {
+[[gnu::noinline]] void check_users(thread& self, std::uintptr_t address, party current,
+                                   const location& used) {
+  ++worker.location_generation;
   for (const location_user* user = used.users; user != nullptr; user = user->next) {
     if (!self.knows(user->thread, user->written_at)) {
-      report_race(address, {self.id, kind, pc}, {user->thread, op::store, user->write_pc});
-    } else if (kind != op::read && !self.knows(user->thread, user->read_at)) {
-      report_race(address, {self.id, kind, pc}, {user->thread, op::load, user->read_pc});
+      report_race(address, current, {user->thread, op::store, user->write_pc});
+    } else if (current.kind != op::read && !self.knows(user->thread, user->read_at)) {
+      report_race(address, current, {user->thread, op::load, user->read_pc});
     }
   }
 }
 
-// `Kind` is read, write or free, and the bytes lie in one granule.
+// Drops the records that this access makes needless, and returns one of them for reuse, if any.
 template <op Kind>
-[[gnu::always_inline]] inline void check_granule(thread& self, std::uintptr_t address,
-                                                 std::size_t size, const void* pc) {
+[[gnu::always_inline]] inline record* check_records(thread& self, record*& first,
+                                                    std::uintptr_t address, std::uint8_t bytes,
+                                                    const void* pc) {
   constexpr bool writes = Kind != op::read;
-  if (address / granule_size == worker.traced_granule) [[unlikely]] {
-    trace_access(self, Kind, address, pc);
-  }
-  const std::uint8_t bytes = byte_mask(address, size);
-  std::uint32_t& first = records_at(address);
   record* spare = nullptr;
-  for (std::uint32_t* link = &first; *link != 0;) {
-    record& earlier = record_at(*link);
+  for (record** link = &first; *link != nullptr;) {
+    record& earlier = **link;
     if ((earlier.bytes & bytes) != 0) {
-      bool superseded = false;
-      if (earlier.kind == record_kind::read) {
-        if (writes) check_plain_record(self, address, Kind, pc, earlier);
-        superseded = writes || earlier.thread == self.id;
-      } else if (earlier.kind == record_kind::write) {
-        check_plain_record(self, address, Kind, pc, earlier);
-        superseded = writes;
-      } else if (earlier.kind == record_kind::freed) {
-        report_freed(address, {self.id, Kind, pc}, earlier);
-      } else {
-        check_users(self, address, Kind, pc, static_cast<location&>(earlier));
+      if (earlier.kind == record_kind::location) {
+        check_users(self, address, {self.id, Kind, pc}, static_cast<location&>(earlier));
         if (writes) earlier.bytes = 0;
-        superseded = writes;
+      } else if (!self.knows(earlier.thread, earlier.when) &&
+                 (writes || earlier.kind != record_kind::read)) [[unlikely]] {
+        report_conflict(address, {self.id, Kind, pc}, earlier);
       }
+      const bool superseded =
+          writes || (earlier.kind == record_kind::read && earlier.thread == self.id);
       if (superseded && (earlier.bytes &= ~bytes) == 0) {
         *link = earlier.next;
         spare = &earlier;
@@ -120,37 +86,16 @@ template <op Kind>
     }
     link = &earlier.next;
   }
-  if constexpr (Kind != op::free) {
-    if (spare == nullptr) spare = static_cast<record*>(allocate_for_run(sizeof(record)));
-    *spare = {first, self.now(), self.id, bytes, writes ? record_kind::write : record_kind::read,
-              pc};
-    first = id_of(spare);
-  }
-}
-
-template <op Kind>
-[[gnu::noinline]] void check_granules(thread& self, region range, const void* pc) {
-  for (std::uintptr_t at = range.begin; at < range.end();) {
-    const std::uintptr_t end = std::min(range.end(), align_up(at + 1, granule_size));
-    check_granule<Kind>(self, at, end - at, pc);
-    at = end;
-  }
-}
-
-template <op Kind>
-[[gnu::always_inline]] inline void check_range(thread& self, region range, const void* pc) {
-  if (range.begin % granule_size + range.size > granule_size || range.size == 0) {
-    return check_granules<Kind>(self, range, pc);
-  }
-  check_granule<Kind>(self, range.begin, range.size, pc);
+  return spare;
 }
 
 // Accesses of another size to the same bytes are outside the C++ model. The new location keeps the
 // old one's edges and forgets its history, which can hide an outcome but not invent one.
-[[gnu::noinline]] location& create_location(std::uint32_t& first, std::uint8_t bytes) {
-  auto* created = make_for_run<location>(record{0, 0, 0, bytes, record_kind::location, nullptr});
-  for (std::uint32_t* link = &first; *link != 0;) {
-    record& earlier = record_at(*link);
+location& create_location(record*& first, std::uint8_t bytes) {
+  auto* created =
+      make_for_run<location>(record{nullptr, nullptr, 0, 0, bytes, record_kind::location});
+  for (record** link = &first; *link != nullptr;) {
+    record& earlier = **link;
     if (earlier.kind != record_kind::location || (earlier.bytes & bytes) == 0) {
       link = &earlier.next;
       continue;
@@ -159,46 +104,93 @@ template <op Kind>
     created->released =
         merge(created->released, old.newest != nullptr ? old.newest->released : old.released);
     *link = earlier.next;
+    ++worker.location_generation;
   }
-  created->next = std::exchange(first, id_of(created));
+  created->next = std::exchange(first, created);
   return *created;
 }
 
 }  // namespace
 
-void check_read(thread& self, const volatile void* address, std::size_t size, const void* pc) {
-  check_range<op::read>(self, {number(address), size}, pc);
+[[gnu::cold]] shadow_cell* allocate_shadow_chunk(std::uintptr_t address) {
+  constexpr std::size_t size =
+      (std::size_t{1} << shadow_chunk_bits) / granule_size * sizeof(shadow_cell);
+  constexpr std::size_t skew = 1088;  // so that the chunks do not share cache sets
+  if (shadow_top + size > space::shadow.end()) {
+    fail_run(verdict::error, "the program's memory is spread over more than 120 GiB");
+  }
+  return shadow_chunk_of(address) =
+             pointer_at<shadow_cell>(std::exchange(shadow_top, shadow_top + size + skew));
 }
 
-void check_write(thread& self, const volatile void* address, std::size_t size, const void* pc) {
-  check_range<op::write>(self, {number(address), size}, pc);
+template <op Kind>
+void check_granule(thread& self, shadow_cell& cell, std::uintptr_t address, std::uint8_t bytes,
+                   const void* pc) {
+  if (address / granule_size == worker.traced_granule) [[unlikely]]
+    trace_access(self, Kind, address, pc);
+  record* added = nullptr;
+  if (is_from_earlier_run(cell)) {
+    cell.first = nullptr;
+  } else {
+    added = check_records<Kind>(self, cell.first, address, bytes, pc);
+  }
+  const std::uint64_t masks = Kind == op::read ? bytes : bytes * 0x101U;
+  cell.latest = ((cell.latest ^ self.epoch) < epoch_unit ? cell.latest : self.epoch) | masks;
+  if constexpr (Kind != op::free) {
+    if (added == nullptr) added = static_cast<record*>(allocate_for_run(sizeof(record)));
+    *added = {cell.first, pc,    self.now(),
+              self.id,    bytes, Kind == op::read ? record_kind::read : record_kind::write};
+    cell.first = added;
+  }
 }
+
+template <op Kind>
+void check_granules(thread& self, region range, const void* pc) {
+  for (std::uintptr_t at = range.begin; at < range.end();) {
+    const std::uintptr_t end = std::min(range.end(), align_up(at + 1, granule_size));
+    check_granule<Kind>(self, cell_at(at), at, byte_mask(at, end - at), pc);
+    at = end;
+  }
+}
+
+template void check_granule<op::read>(thread&, shadow_cell&, std::uintptr_t, std::uint8_t,
+                                      const void*);
+template void check_granule<op::write>(thread&, shadow_cell&, std::uintptr_t, std::uint8_t,
+                                       const void*);
+template void check_granules<op::read>(thread&, region, const void*);
+template void check_granules<op::write>(thread&, region, const void*);
 
 void mark_freed(thread& self, region block, const void* pc) {
   block.size = std::max<std::size_t>(block.size, 1);
-  if (observed != nullptr) check_granules<op::free>(self, block, pc);
-  const std::uint32_t freed = id_of(
-      make_for_run<record>(0U, self.now(), self.id, std::uint8_t{0xff}, record_kind::freed, pc));
+  if (observed != nullptr) {
+    check_granules<op::free>(self, block, pc);
+  } else {
+    ++worker.location_generation;
+  }
+  // No thread ever knows of this stamp, so every later access conflicts with it.
+  auto* freed = make_for_run<record>(nullptr, pc, std::numeric_limits<stamp>::max(), self.id,
+                                     std::uint8_t{0xff}, record_kind::freed);
   for (std::uintptr_t at = block.begin; at < block.end(); at += granule_size)
-    records_at(at) = freed;
+    cell_at(at) = {run.first_epoch, freed};
 }
 
-location& use_location(thread& self, const volatile void* object, unsigned size, bool writes) {
-  const std::uintptr_t address = number(object);
-  const auto [kind, ignored, pc, ordering] = self.pending;
+void check_use(thread& self, std::uintptr_t address, unsigned size, bool writes,
+               checked_use& entry) {
   const std::uint8_t bytes = byte_mask(address, std::min(size, granule_size));
-  const bool checked = observed != nullptr;
-  std::uint32_t& first = records_at(address);
+  shadow_cell& cell = current_cell_at(address);
+  record*& first = cell.first;
+  // A plain access that follows must see the location, even in the same epoch.
+  cell.latest &= ~(bytes * std::uint64_t{0x101});
   location* found = nullptr;
-  for (std::uint32_t id = first; id != 0;) {
-    record& earlier = record_at(id);
-    id = earlier.next;
-    if (earlier.kind == record_kind::location) {
-      if (earlier.bytes == bytes) found = static_cast<location*>(&earlier);
-    } else if ((earlier.bytes & bytes) != 0 && checked) {
-      if (earlier.kind == record_kind::freed) report_freed(address, {self.id, kind, pc}, earlier);
-      if (writes || earlier.kind == record_kind::write) {
-        check_plain_record(self, address, kind, pc, earlier);
+  bool ordered = true;
+  for (record* earlier = first; earlier != nullptr; earlier = earlier->next) {
+    if (earlier->kind == record_kind::location) {
+      if (earlier->bytes == bytes) found = static_cast<location*>(earlier);
+    } else if (!self.knows(earlier->thread, earlier->when) && (earlier->bytes & bytes) != 0)
+        [[unlikely]] {
+      ordered = false;
+      if (observed != nullptr && (writes || earlier->kind != record_kind::read)) {
+        report_conflict(address, {self.id, self.pending.kind, self.pending.pc}, *earlier);
       }
     }
   }
@@ -207,19 +199,13 @@ location& use_location(thread& self, const volatile void* object, unsigned size,
   location_user* user = found->users;
   while (user != nullptr && user->thread != self.id) user = user->next;
   if (user == nullptr) user = found->users = make_for_run<location_user>(found->users, self.id);
-  found->user = user;
-  if (checked) {
-    (writes ? user->written_at : user->read_at) = self.now();
-    (writes ? user->write_pc : user->read_pc) = pc;
-  }
-  return *found;
+  entry = {use_key(self, address, size), ordered ? worker.location_generation : 0, found, user};
 }
 
 location* find_location(const volatile void* address) {
-  for (std::uint32_t id = records_at(number(address)); id != 0; id = record_at(id).next) {
-    record& each = record_at(id);
-    if (each.kind == record_kind::location && (each.bytes & byte_mask(number(address), 1)) != 0) {
-      return static_cast<location*>(&each);
+  for (record* each = current_cell_at(number(address)).first; each != nullptr; each = each->next) {
+    if (each->kind == record_kind::location && (each->bytes & byte_mask(number(address), 1)) != 0) {
+      return static_cast<location*>(each);
     }
   }
   return nullptr;

@@ -15,13 +15,61 @@ inline constexpr std::uint32_t reads_between_polls = 4092;
 enum class record_kind : std::uint8_t { read, write, freed, location };
 
 struct record {
-  std::uint32_t next;  // a record_id
+  record* next;
+  const void* pc;
   stamp when;
   std::uint16_t thread;
   std::uint8_t bytes;  // a mask
   record_kind kind;
-  const void* pc;
 };
+
+// What a granule's latest plain accesses were: the thread's epoch, above a mask of the bytes that
+// it has written in that epoch and a mask of those that it has read or written. Repeating such an
+// access needs no check. Epochs grow from run to run, so nothing is cleared between runs.
+struct shadow_cell {
+  std::uint64_t latest;
+  record* first;
+};
+
+inline constexpr unsigned shadow_chunk_bits = 24;
+shadow_cell* allocate_shadow_chunk(std::uintptr_t address);
+
+inline shadow_cell*& shadow_chunk_of(std::uintptr_t address) {
+  constexpr std::size_t count = space::shadow_index.size / sizeof(void*);
+  return pointer_at<shadow_cell*>(
+      space::shadow_index.begin)[(address >> shadow_chunk_bits) % count];
+}
+
+inline std::size_t index_in_chunk(std::uintptr_t address) {
+  return address % (std::size_t{1} << shadow_chunk_bits) / granule_size;
+}
+
+inline std::uint8_t byte_mask(std::uintptr_t address, std::size_t size) {
+  return static_cast<std::uint8_t>(((1U << size) - 1) << address % granule_size);
+}
+
+// Each checks an access against the earlier ones, records it, and fails the run on a race.
+// `Kind` is read, write or free.
+template <op Kind>
+void check_granule(thread& self, shadow_cell& cell, std::uintptr_t address, std::uint8_t bytes,
+                   const void* pc);
+template <op Kind>
+void check_granules(thread& self, region range, const void* pc);
+
+template <op Kind>
+[[gnu::always_inline]] inline void check_access(thread& self, region range, const void* pc) {
+  shadow_cell* chunk = shadow_chunk_of(range.begin);
+  if (chunk == nullptr || range.begin % granule_size + range.size > granule_size) [[unlikely]] {
+    return check_granules<Kind>(self, range, pc);
+  }
+  shadow_cell& cell = chunk[index_in_chunk(range.begin)];
+  const std::uint8_t bytes = byte_mask(range.begin, range.size);
+  const std::uint64_t wanted = std::uint64_t{bytes} << (Kind == op::read ? 0 : 8);
+  if ((cell.latest & (~(epoch_unit - 1) | wanted)) == (self.epoch | wanted)) return;
+  check_granule<Kind>(self, cell, range.begin, bytes, pc);
+}
+
+void mark_freed(thread& self, region block, const void* pc);
 
 struct store;
 
@@ -33,7 +81,6 @@ struct location_user {
   stamp written_at = 0;
   const void* read_pc = nullptr;
   const void* write_pc = nullptr;
-  const store* seen = nullptr;  // the latest that it has read or written
 };
 
 // An atomic, a mutex or the like. A plain write to its bytes ends it.
@@ -42,18 +89,46 @@ struct location : record {
   store* newest = nullptr;                 // an atomic's
   frozen_clock released = nullptr;         // any other's
   frozen_clock shared_released = nullptr;  // by a shared mutex's readers
-  location_user* user = nullptr;           // the thread that use_location() was last called for
 };
 
-// Check an access against the earlier ones, record it, and fail the run on a race.
-void check_read(thread& self, const volatile void* address, std::size_t size, const void* pc);
-void check_write(thread& self, const volatile void* address, std::size_t size, const void* pc);
-void mark_freed(thread& self, region block, const void* pc);
+// A use that is ordered after every plain access to its bytes, as long as `generation` is current.
+struct checked_use {
+  std::uint64_t key;
+  std::uint64_t generation;
+  location* used;
+  location_user* user;
+};
+inline constinit checked_use checked_uses[256]{};
 
-// The same for an access by the thread's pending operation, which races only with plain ones.
-location& use_location(thread& self, const volatile void* address, unsigned size, bool writes);
+inline std::uint64_t use_key(const thread& self, std::uintptr_t address, unsigned size) {
+  return address << 16 | std::uint64_t{self.id} << 5 | size;
+}
+
+// Fills `entry` in any case, but with a current generation only if it may be used again.
+void check_use(thread& self, std::uintptr_t address, unsigned size, bool writes,
+               checked_use& entry);
+
+// An access by the thread's pending operation, which races only with plain ones.
+[[gnu::always_inline]] inline location& use_location(thread& self, const volatile void* object,
+                                                     unsigned size, bool writes) {
+  const std::uint64_t key = use_key(self, number(object), size);
+  checked_use& entry =
+      checked_uses[(number(object) / 4 + std::size_t{self.id} * 53) % std::size(checked_uses)];
+  if (((entry.key ^ key) | (entry.generation ^ worker.location_generation)) != 0) {
+    check_use(self, number(object), size, writes, entry);
+  }
+  if (observed != nullptr) {
+    (writes ? entry.user->written_at : entry.user->read_at) = self.now();
+    (writes ? entry.user->write_pc : entry.user->read_pc) = self.pending.pc;
+  }
+  return *entry.used;
+}
+
+inline location& use_sync_object(thread& self, const volatile void* object) {
+  return use_location(self, object, 1, true);
+}
 inline location& use_sync_object(thread& self) {
-  return use_location(self, self.pending.object, 1, true);
+  return use_sync_object(self, self.pending.object);
 }
 
 // Null if there is none. This is no access.

@@ -25,6 +25,8 @@ constexpr unsigned blocks_for(unsigned threads) {
 // An immutable copy of a clock, valid until the run ends. Null is the empty clock.
 using frozen_clock = const clock_block*;
 
+inline constexpr clock_block empty_clock{{1}};
+
 inline unsigned width_of(frozen_clock clock) {
   return static_cast<unsigned>(clock->lanes[width_lane]);
 }
@@ -51,18 +53,18 @@ inline void join_blocks(clock_block* __restrict into, frozen_clock __restrict fr
 // A live clock. All those of a run have the same width, which grows with its threads.
 class vector_clock {
  public:
-  stamp& operator[](unsigned thread) {
-    return blocks_[lane_of(thread) / clock_block::size].lanes[lane_of(thread) % clock_block::size];
-  }
+  stamp& operator[](unsigned thread) { return reinterpret_cast<stamp*>(blocks_)[lane_of(thread)]; }
+  void set(unsigned thread, stamp value) { (*this)[thread] = value; }
   stamp& latest_fence() { return blocks_[0].lanes[fence_lane]; }
   frozen_clock view() const { return blocks_; }
 
   void join(frozen_clock other) {
-    if (other != nullptr) join_blocks(blocks_, other);
+    if (other != nullptr) join_present(other);
   }
+  void join_present(frozen_clock other) { join_blocks(blocks_, other); }
 
   void reset(unsigned width) {
-    blocks_[0] = {{1}};
+    blocks_[0] = empty_clock;
     while (width_of(blocks_) < width) widen();
   }
 

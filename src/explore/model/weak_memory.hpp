@@ -4,69 +4,93 @@
 // An access may use any store that coherence and the seq_cst rules leave visible: a load reads it,
 // and a store goes in just after it. The seq_cst order is the order of execution.
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <limits>
 
+#include "model/happens_before.hpp"
 #include "model/shadow.hpp"
 
 namespace heddle::explore::runtime {
 
-// A thread's first read or write of a store.
-struct sighting {
-  sighting* next;
-  unsigned thread;
-  stamp when;
-};
-
 inline constexpr stamp no_fence = std::numeric_limits<stamp>::max();
 
+// When each thread first read or wrote a store.
+class sighting_set {
+ public:
+  void add(thread& self) {
+    if (lane_of(self.id) < clock_block::size) [[likely]] {
+      // Through a mask, since the processor is slow to read as one what was written in parts.
+      const stamp lane = static_cast<stamp>(lane_of(self.id));
+      const stamp now = self.now();
+      for (stamp each = 0; each < stamp{clock_block::size}; ++each) {
+        early_threads_.lanes[each] =
+            std::min(early_threads_.lanes[each], each == lane ? now : unseen);
+      }
+    } else if (others_ == nullptr || others_->thread != self.id) {
+      others_ = make_for_run<sighting>(others_, self.id, self.now());
+    }
+  }
+
+  // It may say no for a late thread.
+  bool includes(const thread& self) const {
+    return lane_of(self.id) < clock_block::size && early_threads_.lanes[lane_of(self.id)] != unseen;
+  }
+
+  bool any_within(frozen_clock clock) const {
+    int found = 0;
+    for (unsigned lane = 0; lane < clock_block::size; ++lane) {
+      found |= early_threads_.lanes[lane] <= clock->lanes[lane];
+    }
+    for (const sighting* each = others_; each != nullptr && found == 0; each = each->next) {
+      found = each->when <= stamp_in(clock, each->thread);
+    }
+    return found != 0;
+  }
+
+ private:
+  static constexpr stamp unseen = std::numeric_limits<stamp>::max();
+
+  struct sighting {
+    sighting* next;
+    unsigned thread;
+    stamp when;
+  };
+
+  clock_block early_threads_{{unseen, unseen, unseen, unseen, unseen, unseen, unseen, unseen}};
+  sighting* others_ = nullptr;
+};
+
 struct store {
+  sighting_set sightings;
   word value;
   store* older;
-  frozen_clock released;  // by the heads of the release sequences that it is in
-  sighting first_sighting;
+  frozen_clock released;            // by the heads of the release sequences that it is in; not null
   stamp fences_before_seq_cst_use;  // or no_fence, if no seq_cst operation has used it
   std::uint32_t step;
   bool is_update;  // nothing may come between it and `older`
 };
+
+struct history_use {
+  bool seq_cst;
+  bool writes = false;
+  const word* expected = nullptr;  // it writes only after this value
+  bool may_fail = false;
+};
+
+// The store that the pending operation uses, or null for a spurious failure.
+store* choose_among_history(thread& self, store& newest, const history_use& use);
+void insert_into_history(location& at, store& inserted);
+// For a new atomic, or one that code which is not instrumented has written.
+void restart_history(location& at, word value);
 
 struct watcher {
   watcher* next;
   const volatile void* object;
   std::function<void(std::uint64_t, std::uint64_t)> on_change;
 };
-
-enum class update_kind { exchange, add, subtract, bit_and, bit_or, bit_xor, nand };
-
-template <class T>
-constexpr T apply(update_kind kind, T old, T operand) {
-  switch (kind) {
-    case update_kind::add:
-      return static_cast<T>(old + operand);
-    case update_kind::subtract:
-      return static_cast<T>(old - operand);
-    case update_kind::bit_and:
-      return static_cast<T>(old & operand);
-    case update_kind::bit_or:
-      return static_cast<T>(old | operand);
-    case update_kind::bit_xor:
-      return static_cast<T>(old ^ operand);
-    case update_kind::nand:
-      return static_cast<T>(~(old & operand));
-    default:
-      return operand;
-  }
-}
-
-// Each performs the observed thread's pending operation, whose step it has just taken.
-template <class T>
-struct atomic_model {
-  static T load(thread& self);
-  static void write(thread& self, T value);
-  static T update(thread& self, update_kind kind, T operand);
-  static bool compare_exchange(thread& self, T& expected, T desired, order on_failure, bool weak);
-};
+void call_watchers(const volatile void* object, word old, word value);
 
 // libstdc++ counts the waiters of atomic::wait() in a table. It reads the count after a release
 // that the standard does not order before the read, though every processor does. A stale read there

@@ -20,29 +20,44 @@ namespace {
 [[gnu::noinline]] void take_plain_step(thread& self, op kind, const void* address, const void* pc) {
   if (self.owns(number(address))) return;
   take_step(self, {kind, address, pc});
-  if (kind == op::read) self.spin.note(pc, address, *static_cast<const std::uint8_t*>(address), 1);
+  if (kind == op::read) note_no_change(self, *static_cast<const std::uint8_t*>(address), 1);
+}
+
+[[gnu::noinline]] void read_with_steps(thread& self, const void* address, std::size_t size,
+                                       const void* pc) {
+  if (self.poll_budget == 0) take_polling_step(self, address, pc);
+  if (worker.plain_steps) take_plain_step(self, op::read, address, pc);
+  check_granules<op::read>(self, {number(address), size}, pc);
 }
 
 [[gnu::always_inline]] inline void on_read(const void* address, std::size_t size, const void* pc) {
   thread* self = observed;
-  if (self == nullptr) return;
-  if (--self->poll_budget == 0) [[unlikely]]
-    take_polling_step(*self, address, pc);
-  if (worker.plain_steps && size != 0) [[unlikely]]
-    take_plain_step(*self, op::read, address, pc);
-  check_read(*self, address, size, pc);
+  if (self == nullptr || size == 0) return;
+  if (--self->poll_budget == 0 || worker.plain_steps) [[unlikely]]
+    return read_with_steps(*self, address, size, pc);
+  check_access<op::read>(*self, {number(address), size}, pc);
+}
+
+[[gnu::always_inline]] inline void check_write(thread& self, region range, const void* pc) {
+  if (!self.owns(range.begin)) {
+    note_change(self);
+    self.poll_budget = reads_between_polls;
+  }
+  check_access<op::write>(self, range, pc);
+}
+
+[[gnu::noinline]] void write_with_step(thread& self, const void* address, std::size_t size,
+                                       const void* pc) {
+  take_plain_step(self, op::write, address, pc);
+  check_write(self, {number(address), size}, pc);
 }
 
 [[gnu::always_inline]] inline void on_write(const void* address, std::size_t size, const void* pc) {
   thread* self = observed;
-  if (self == nullptr) return;
+  if (self == nullptr || size == 0) return;
   if (worker.plain_steps) [[unlikely]]
-    take_plain_step(*self, op::write, address, pc);
-  if (!self->owns(number(address))) {
-    note_change(*self);
-    self->poll_budget = reads_between_polls;
-  }
-  check_write(*self, address, size, pc);
+    return write_with_step(*self, address, size, pc);
+  check_write(*self, {number(address), size}, pc);
 }
 
 void on_copy(void* to, const void* from, std::size_t size, const void* pc) {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "model/atomic_access.hpp"
 #include "model/audit.hpp"
 #include "model/happens_before.hpp"
 #include "model/weak_memory.hpp"
@@ -44,20 +45,21 @@ template <class T>
 template <class T>
 T on_load(const volatile T* object, int how, const void* pc) {
   if (observed == nullptr) return native_load(object);
-  return atomic_model<T>::load(announce(op::load, object, how, pc));
+  return atomic_access<T>(announce(op::load, object, how, pc), object, false).load();
 }
 
 template <class T>
 void on_store(volatile T* object, T value, int how, const void* pc) {
   if (observed == nullptr) return void(native_update(object, update_kind::exchange, value));
-  atomic_model<T>::write(announce(op::store, object, how, pc), value);
+  atomic_access<T>(announce(op::store, object, how, pc), object, true).write(value);
 }
 
 template <class T>
 [[gnu::noinline]] T on_update(volatile T* object, update_kind kind, T operand, int how,
                               const void* pc) {
   if (observed == nullptr) return native_update(object, kind, operand);
-  return atomic_model<T>::update(announce(op::update, object, how, pc), kind, operand);
+  return atomic_access<T>(announce(op::update, object, how, pc), object, true)
+      .update(kind, operand);
 }
 
 template <class T>
@@ -72,8 +74,10 @@ template <class T>
   order failure_order = to_order(on_failure);
   if (worker.auditing) [[unlikely]]
     failure_order = audited_order(op::cas, failure_order, pc);
-  return atomic_model<T>::compare_exchange(announce(op::cas, object, on_success, pc), expected,
-                                           desired, failure_order, weak);
+  thread& self = announce(op::cas, object, on_success, pc);
+  // One that fails is only a read, and does not race with plain reads.
+  return atomic_access<T>(self, object, *object == expected)
+      .compare_exchange(expected, desired, failure_order, weak);
 }
 
 // An atomic of any other size, which libatomic guards with a lock: it is seq_cst, whatever was

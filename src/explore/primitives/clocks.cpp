@@ -18,6 +18,7 @@ int sleep_until(instant deadline, const void* pc) {
   take_blocking_step(self, {op::sleep, nullptr, pc}, {.deadline = deadline});
   note_no_change(self);
   ++self.yields;  // a sleep that is already over must still let others run
+  run.turn_end = 0;
   return 0;
 }
 

@@ -38,7 +38,7 @@ void detail::name(const volatile void* object, std::size_t size, std::string_vie
                   std::function<std::string(std::uint64_t)> decode) {
   if (running == nullptr) return;
   const auto* kept = make_for_run<value_decoder>(std::move(decode));
-  if (worker.reporting) trace_name({number(object), size}, text, *kept);
+  if (worker.reporting) trace_name({number(object), size}, text, *kept, HEDDLE_CALLER);
 }
 
 void watch(const volatile void* object,

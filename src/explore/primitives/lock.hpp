@@ -48,7 +48,7 @@ inline int attempt(thread& self, operation next, bool (*ready)(const thread&), p
 
 // Making or destroying a primitive must not race with its use.
 inline void check_lifetime_event(const volatile void* object, const void* pc) {
-  if (observed != nullptr) check_write(*observed, object, 1, pc);
+  if (observed != nullptr) check_granules<op::write>(*observed, {number(object), 1}, pc);
 }
 
 [[noreturn]] inline void fail_on_object(verdict kind, const volatile void* object,

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "primitives/interpose.hpp"
-#include "strategies/sampler.hpp"
+#include "strategies/hashing.hpp"
 
 namespace heddle::explore::runtime {
 namespace {

@@ -15,7 +15,7 @@ bool can_take_mutex(const thread& self) {
 }
 
 location& use_mutex(thread& self, const pthread_mutex_t* mutex) {
-  location& at = use_location(self, mutex, 1, true);
+  location& at = use_sync_object(self, mutex);
   if (mutex->__data.__kind == destroyed_mutex) {
     fail_on_object(verdict::use_after_free, mutex, "a mutex is used after it was destroyed");
   }

@@ -2,7 +2,7 @@
 
 #include <cxxabi.h>
 
-#include "model/weak_memory.hpp"
+#include "model/atomic_access.hpp"
 #include "primitives/lock.hpp"
 
 namespace heddle::explore::runtime {
@@ -76,7 +76,7 @@ HEDDLE_EXPORT void __cxa_guard_release(__guard* guard) noexcept {
     return;
   }
   observed->pending = {op::store, guard, HEDDLE_CALLER, order::release};  // within the same step
-  atomic_model<std::uint8_t>::write(*observed, 1);
+  atomic_access<std::uint8_t>(*observed, reinterpret_cast<std::uint8_t*>(guard), true).write(1);
 }
 
 HEDDLE_EXPORT void __cxa_guard_abort(__guard* guard) noexcept {

@@ -79,7 +79,7 @@ HEDDLE_EXPORT int sem_getvalue(sem_t* semaphore, int* value) noexcept {
   take_step(self, {op::read, semaphore, HEDDLE_CALLER});
   use_sync_object(self);
   *value = semaphore_value(self);
-  self.spin.note(self.pending.pc, semaphore, static_cast<std::uint64_t>(*value), sizeof *value);
+  note_no_change(self, static_cast<std::uint64_t>(*value), sizeof *value);
   return 0;
 }
 

@@ -51,7 +51,7 @@ HEDDLE_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* attrib
   if (attributes != nullptr) pthread_attr_getdetachstate(attributes, &detach_state);
   child.detached = detach_state == PTHREAD_CREATE_DETACHED;
   child.clock.join(self.clock.view());
-  ++self.clock[self.id];
+  advance_clock(self);
   note_change(self);
   if (worker.tracing) trace_other_thread(child);
   *handle = child.context.tls;

@@ -14,6 +14,7 @@ namespace heddle::explore::runtime {
 
 std::vector<source_frame> read_frames(std::uintptr_t pc);
 std::string read_static_name(std::uintptr_t address);
+std::string read_member_path(std::uintptr_t pc, std::uintptr_t offset);
 std::string read_local_name(std::uintptr_t address, const stack_frame& frame,
                             std::uintptr_t frame_end);
 

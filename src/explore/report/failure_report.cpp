@@ -173,7 +173,9 @@ class failure_describer {
   std::string waits() {
     std::string text;
     for (const thread& each : all_threads()) {
-      if (!is_stall() || each.state == thread_state::finished) continue;
+      const bool is_locked_out =
+          each.state == thread_state::blocked && each.pending.kind == op::lock;
+      if (is_stall() ? each.state == thread_state::finished : !is_locked_out) continue;
       const auto last = std::find_if(log_.events.rbegin(), log_.events.rend(),
                                      [&](const event& past) { return past.thread == each.id; });
       const bool is_blocked =

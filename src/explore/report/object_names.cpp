@@ -57,7 +57,9 @@ std::string object_names::stack_name(std::uintptr_t address, std::size_t when) c
 
 std::string object_names::name(std::uintptr_t address, std::size_t when) {
   if (const named_object* named = named_by_program(address)) {
-    return with_offset(named->name, address - named->extent.begin);
+    const std::uintptr_t offset = address - named->extent.begin;
+    const std::string member = member_path(named->named_at, offset);
+    return member.empty() ? with_offset(named->name, offset) : named->name + member;
   }
   const bool on_stack = space::stacks.contains(address);
   const std::string found = on_stack                                ? stack_name(address, when)

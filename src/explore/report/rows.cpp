@@ -32,7 +32,8 @@ class row_selector {
     for (std::size_t index = 0; index < events_.size(); ++index) {
       if (is_at_fault(events_[index]) || (matters(index) && !folds_into_spin(index))) add(index);
     }
-    merge_neighbours();
+    merge_neighbours(merge_into);
+    merge_neighbours(merge_with_wait);
     for (row& each : rows_) add_remark(each);
     return std::move(rows_);
   }
@@ -49,6 +50,7 @@ class row_selector {
     switch (each.action.kind) {
       case op::resume:
       case op::exit:
+      case op::quiesce:
         return false;
       case op::join:
       case op::wait:
@@ -122,6 +124,19 @@ class row_selector {
     added.where = place_of(user_frame(each.stack));
   }
 
+  // A wait on a condition variable takes its mutex before, and again after it has timed out.
+  static bool merge_with_wait(row& first, const row& second) {
+    if (first.thread != second.thread || first.times != second.times) return false;
+    if (first.operation == "lock" && first.value.empty() && second.operation == "wait") {
+      first = second;
+      first.operation = "lock+wait";
+      return true;
+    }
+    if (first.operation != "resume" || first.where != second.where) return false;
+    if (second.operation == "lock+unlock") first.operation = "resume+unlock";
+    return second.operation == "lock+unlock";
+  }
+
   static bool merge_into(row& first, const row& second) {
     if (first.thread != second.thread || !first.value.empty() || !second.value.empty())
       return false;
@@ -143,11 +158,11 @@ class row_selector {
     return true;
   }
 
-  void merge_neighbours() {
+  void merge_neighbours(bool (*merge)(row&, const row&)) {
     std::vector<row> merged;
     for (row& each : rows_) {
       const bool keeps_own_row = merged.empty() || is_at_fault(events_[each.event]);
-      if (keeps_own_row || !merge_into(merged.back(), each)) merged.push_back(std::move(each));
+      if (keeps_own_row || !merge(merged.back(), each)) merged.push_back(std::move(each));
     }
     rows_ = std::move(merged);
   }

@@ -87,7 +87,9 @@ result summarise_pass(const settings& how, const findings& searched) {
   made.report =
       wrapped(fmt::format("heddle: passed: {}{}{}, {}", how.name, how.name.empty() ? "" : ": ",
                           counted(made.schedules, "schedule"), describe_coverage(how, searched))) +
-      wrapped(fmt::format("  {}; {}", fmt::join(shares, ", "), describe_seed(how))) +
+      wrapped(fmt::format("  {}; {} on average; {}", fmt::join(shares, ", "),
+                          counted(searched.total_steps / made.schedules, "step"),
+                          describe_seed(how))) +
       wrapped(describe_model(how)) + describe_exceptions(how);
   if (!how.suppressions.empty())
     made.report += fmt::format("  {} suppressed\n", counted(made.suppressed_races, "racing pair"));

@@ -97,6 +97,11 @@ std::string local_name(std::uintptr_t address, const call_stack& stack) {
   return {};
 }
 
+std::string member_path(std::uintptr_t pc, std::uintptr_t offset) {
+  return cached(&symbol_cache::variables, {pc, offset},
+                [&] { return read_member_path(pc, offset); });
+}
+
 const symbol_cache& newly_found_symbols() { return own_symbols; }
 
 void remember_symbols(symbol_cache& found) {

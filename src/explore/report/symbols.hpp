@@ -38,12 +38,15 @@ const source_frame* user_frame(std::uintptr_t pc);
 // Such as "ring.cells[1].sequence", or empty.
 std::string static_name(std::uintptr_t address);
 std::string local_name(std::uintptr_t address, const call_stack& stack);
+// Such as ".cells[1].sequence", in the type argument of the function template that holds `pc`.
+std::string member_path(std::uintptr_t pc, std::uintptr_t offset);
 
 // Reading debug information is slow, so a worker hands what it has read back to the caller, from
 // which later workers inherit it.
 struct symbol_cache {
   std::map<std::uintptr_t, std::vector<source_frame>> code;
   // By the frame's pc and the offset from its stack pointer, or by 0 and a static's address.
+  // The pc of name<T>() and an offset give a member.
   std::map<std::pair<std::uintptr_t, std::uintptr_t>, std::string> variables;
 };
 const symbol_cache& newly_found_symbols();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/weak_memory.hpp"
 #include "report/text.hpp"
 
 namespace heddle::explore::runtime {
@@ -18,10 +19,11 @@ event& add_event(event::type what, thread& self, const operation& action) {
 
 event& latest_step() { return recording.events[latest_step_event]; }
 
-void trace_newer_store(word latest, std::uint32_t step, bool is_stale) {
-  if (!is_stale) return;
-  latest_step().newer_value = latest;
-  latest_step().newer_step = step;
+void trace_use(unsigned size, const store& used, const store& newest) {
+  latest_step().size = size;
+  if (&used == &newest) return;
+  latest_step().newer_value = newest.value;
+  latest_step().newer_step = newest.step;
 }
 
 }  // namespace
@@ -48,8 +50,9 @@ void trace_note(thread& self, std::string_view text) {
   add_event(event::type::note, self, {op::start}).text = text;
 }
 
-void trace_name(region extent, std::string_view name, const value_decoder& decode) {
-  recording.names.push_back({extent, std::string(name), decode ? &decode : nullptr});
+void trace_name(region extent, std::string_view name, const value_decoder& decode, const void* pc) {
+  recording.names.push_back(
+      {extent, std::string(name), decode ? &decode : nullptr, call_before(pc)});
 }
 
 void trace_allocation(region extent) {
@@ -67,16 +70,14 @@ void trace_failure(failure& found) {
   }
 }
 
-void trace_size(unsigned size) { latest_step().size = size; }
-
-void trace_read(word value, word latest, std::uint32_t latest_step_number, bool is_stale) {
-  latest_step().read = value;
-  trace_newer_store(latest, latest_step_number, is_stale);
+void trace_read(unsigned size, const store& source, const store& newest) {
+  latest_step().read = source.value;
+  trace_use(size, source, newest);
 }
 
-void trace_write(word value, word latest, std::uint32_t latest_step_number, bool is_stale) {
-  latest_step().written = value;
-  trace_newer_store(latest, latest_step_number, is_stale);
+void trace_write(unsigned size, const store& written, const store& newest) {
+  latest_step().written = written.value;
+  trace_use(size, *written.older, newest);
 }
 
 void trace_failed_cas(word expected, order how, bool spurious) {

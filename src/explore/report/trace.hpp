@@ -13,6 +13,8 @@
 
 namespace heddle::explore::runtime {
 
+struct store;
+
 using value_decoder = std::function<std::string(std::uint64_t)>;
 
 struct event {
@@ -43,6 +45,7 @@ struct named_object {
   region extent;
   std::string name;
   const value_decoder* decode;
+  std::uintptr_t named_at;  // in name<T>(), whose debug information has the type
 };
 
 struct allocation {
@@ -65,15 +68,15 @@ inline constinit bool is_unwinding_failure = false;
 [[gnu::cold]] void trace_waiting(thread& self);
 [[gnu::cold]] void trace_access(thread& self, op kind, std::uintptr_t address, const void* pc);
 [[gnu::cold]] void trace_note(thread& self, std::string_view text);
-[[gnu::cold]] void trace_name(region extent, std::string_view name, const value_decoder& decode);
+[[gnu::cold]] void trace_name(region extent, std::string_view name, const value_decoder& decode,
+                              const void* pc);
 [[gnu::cold]] void trace_allocation(region extent);
 // Also adds the place to the message of an error, which gets no traced run.
 [[gnu::cold]] void trace_failure(failure& found);
 
 // These add to the latest step.
-[[gnu::cold]] void trace_size(unsigned size);
-[[gnu::cold]] void trace_read(word value, word latest, std::uint32_t latest_step, bool is_stale);
-[[gnu::cold]] void trace_write(word value, word latest, std::uint32_t latest_step, bool is_stale);
+[[gnu::cold]] void trace_read(unsigned size, const store& source, const store& newest);
+[[gnu::cold]] void trace_write(unsigned size, const store& written, const store& newest);
 [[gnu::cold]] void trace_failed_cas(word expected, order how, bool spurious);
 [[gnu::cold]] void trace_result(std::string_view text);
 [[gnu::cold]] void trace_wake_reason(wake_reason reason);

@@ -135,6 +135,20 @@ std::string read_static_name(std::uintptr_t address) {
   return offset == 0 ? fallback : fmt::format("{}+{}", fallback, offset);
 }
 
+std::string read_member_path(std::uintptr_t pc, std::uintptr_t offset) {
+  std::vector<Dwarf_Die> scopes = scopes_at(pc);
+  std::erase_if(scopes, [](Dwarf_Die scope) { return dwarf_tag(&scope) == DW_TAG_lexical_block; });
+  if (scopes.empty()) return {};
+  Dwarf_Die function = scopes.back();
+  Dwarf_Attribute origin;
+  dwarf_formref_die(dwarf_attr(&function, DW_AT_abstract_origin, &origin), &function);
+  std::optional<sized_type> type;
+  for_each_child(function, [&](Dwarf_Die child) {
+    if (dwarf_tag(&child) == DW_TAG_template_type_parameter) type = type_of_entry(child);
+  });
+  return type ? path_within(*type, offset) : std::string();
+}
+
 std::string read_local_name(std::uintptr_t address, const stack_frame& frame,
                             std::uintptr_t frame_end) {
   std::vector<Dwarf_Die> scopes = scopes_at(frame.pc);

@@ -19,10 +19,11 @@
 #include "replay/replay_file.hpp"
 #include "report/failure_report.hpp"
 #include "report/summary.hpp"
+#include "search/audit_log.hpp"
 #include "search/environment.hpp"
 #include "search/minimise.hpp"
-#include "search/search.hpp"
 #include "search/worker.hpp"
+#include "strategies/mix.hpp"
 #include "strategies/script.hpp"
 
 namespace heddle::explore::runtime {
@@ -53,6 +54,7 @@ void add_findings(findings& total, findings more) {
   }
   std::ranges::transform(total.schedules, more.schedules, total.schedules.begin(), std::plus());
   total.exhausted_bound = std::max(total.exhausted_bound, more.exhausted_bound);
+  total.total_steps += more.total_steps;
   total.complete |= more.complete;
   total.suppressed_races += more.suppressed_races;
   total.outcomes.merge(more.outcomes);
@@ -182,7 +184,7 @@ bool applies_to_this_check(const replay_file& file, const settings& how) {
 }
 
 void require_weakened_site(const settings& how, const findings& found) {
-  if (how.weaken.empty()) return;
+  if (how.weaken.empty() || !how.audit_log.empty()) return;
   const weakening weakened(how.weaken);
   const auto is_weakened = [&](const atomic_site& site) { return weakened.covers(site.where); };
   if (std::ranges::none_of(found.sites, is_weakened)) {
@@ -207,7 +209,11 @@ result check_or_throw(settings& how, const body_function& body) {
   }
   const findings found = search_in_parallel(how, body);
   if (found.kind == verdict::error) throw std::runtime_error(found.message);
-  if (found.kind != verdict::passed) return report_failure(how, body, found);
+  if (!how.audit_log.empty()) log_for_audit(how, found);
+  if (found.kind != verdict::passed) {
+    return how.explain ? report_failure(how, body, found)
+                       : summarise_failure(how, found, found, {});
+  }
   require_weakened_site(how, found);
   return summarise_pass(how, found);
 }

@@ -85,6 +85,7 @@ struct variable {
 
 constexpr std::string_view variable_prefix = "HEDDLE_";
 constexpr variable variables[] = {
+    {"AUDIT_LOG", set<&settings::audit_log>},
     {"CC", for_the_wrappers},
     {"CLOCK_TICK", set<&settings::clock_tick>},
     {"CPUS", set<&settings::cpus>},

@@ -27,6 +27,7 @@ struct findings {
   unsigned found_by = 0;
 
   std::array<std::uint64_t, strategy_names.size()> schedules{};
+  std::uint64_t total_steps = 0;
   int exhausted_bound = -1;
   bool complete = false;  // no bound left any schedule out
   std::uint64_t suppressed_races = 0;

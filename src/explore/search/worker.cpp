@@ -37,8 +37,9 @@ void from_json(const nlohmann::json& json, step& each) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(source_frame, function, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(symbol_cache, code, variables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(findings, kind, message, address, steps, index, found_by,
-                                   schedules, exhausted_bound, complete, suppressed_races, outcomes,
-                                   sites, symbols, details, trace, rows, stale_reads)
+                                   schedules, total_steps, exhausted_bound, complete,
+                                   suppressed_races, outcomes, sites, symbols, details, trace, rows,
+                                   stale_reads)
 
 namespace {
 
@@ -107,7 +108,7 @@ void become_worker(const settings& how, worker_mode mode, const std::function<vo
   worker.how = new settings(how);
   worker.weak_memory = how.weak_memory;
   worker.plain_steps = how.plain_steps;
-  worker.auditing = how.list_sites || !how.weaken.empty();
+  worker.auditing = how.list_sites || !how.weaken.empty() || !how.audit_log.empty();
   worker.reporting = worker.tracing = mode != worker_mode::repeating;
   worker.under_debugger = mode == worker_mode::debugged;
   worker.root.tls = pthread_self();

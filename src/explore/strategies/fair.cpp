@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "strategies/hashing.hpp"
 #include "strategies/strategy.hpp"
 
 namespace heddle::explore::runtime {
 
 thread& fair_pick(thread& previous) {
-  constexpr unsigned yields_a_turn = 8;
+  constexpr unsigned yields_a_turn = 5;  // libstdc++ yields 4 times before it sleeps
   constexpr unsigned steps_a_turn = 4096;
   // Now and then even a stuck thread runs: it may be polling something that is not an atomic.
   const bool anyone = run.steps % steps_a_turn == steps_a_turn - 1;
@@ -17,7 +18,11 @@ thread& fair_pick(thread& previous) {
   const auto rank = [&](const thread* each) {
     return std::tuple(!anyone && each->spin.stuck(), each->last_step, each->id);
   };
-  return **std::ranges::min_element(enabled_threads(), {}, rank);
+  thread& next = **std::ranges::min_element(enabled_threads(), {}, rank);
+  // If all spin, turns have uneven lengths: in lock-step, even std::lock() would never succeed.
+  const bool keeps_turn = previous.state == thread_state::enabled && !anyone && next.spin.stuck() &&
+                          mix(run.steps, run.steps) % 16 != 0;
+  return keeps_turn ? previous : next;
 }
 
 }  // namespace heddle::explore::runtime

@@ -1,7 +1,7 @@
 #include "strategies/partial_order.hpp"
 
 #include "model/shadow.hpp"
-#include "strategies/sampler.hpp"
+#include "strategies/hashing.hpp"
 
 namespace heddle::explore::runtime {
 namespace {

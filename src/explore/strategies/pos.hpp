@@ -12,21 +12,18 @@ class pos final : public sampler<pos> {
   void begin(unsigned) { known_threads_ = 0; }
 
   thread& next(thread& previous) {
-    while (known_threads_ < run.thread_count) priorities_[known_threads_++] = random_.next();
-    // An operation that conflicts with nothing keeps the turn: putting it off changes nothing.
-    const op kind = previous.pending.kind;
-    const bool is_local = kind == op::spawn || kind == op::join;
-    if (is_local && previous.state == thread_state::enabled && !random_.one_in(8)) return previous;
-
-    priorities_[previous.id] = random_.next();
+    while (known_threads_ < run.thread_count) priorities_[known_threads_++] = draw_priority();
+    priorities_[previous.id] = gives_way(previous) ? lowest_priority() : draw_priority();
     thread& chosen = most_urgent(priorities_);
     const operation& performed = chosen.pending;
+    if (run.enabled_count == 1) run.turn_end = run.step_limit;
     if (performed.object == nullptr) return chosen;
+    const bool writes = !only_reads(performed.kind);
     for (const thread* each : enabled_threads()) {
-      if (each->pending.object == performed.object && each != &chosen &&
-          !(only_reads(performed.kind) && only_reads(each->pending.kind))) {
-        priorities_[each->id] = random_.next();
-      }
+      const bool conflicts =
+          (each->pending.object == performed.object) & (writes | !only_reads(each->pending.kind));
+      priorities_[each->id] ^=
+          (priorities_[each->id] ^ draw_priority()) * conflicts;  // branch-free
     }
     return chosen;
   }

@@ -7,36 +7,9 @@
 #include <cstdint>
 
 #include "engine/scheduler.hpp"
+#include "strategies/hashing.hpp"
 
 namespace heddle::explore::runtime {
-
-// Folds the 128-bit product of two keyed words.
-inline std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
-  const word product = word{first ^ 0x9e3779b97f4a7c15} * (second ^ 0xd1b54a32d192ed03);
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
-}
-
-// The standard engines cost more to seed than a run takes, and their distributions vary by library.
-class random_source {
- public:
-  void seed(std::uint64_t value) { state_ = value; }
-  std::uint32_t next() {
-    state_ += 0xa0761d6478bd642f;
-    return static_cast<std::uint32_t>(mix(state_, state_));
-  }
-  unsigned below(unsigned count) {
-    return static_cast<unsigned>(std::uint64_t{next()} * count >> 32);
-  }
-  bool one_in(unsigned count) { return below(count) == 0; }
-
-  template <std::size_t Count>
-  unsigned among(const unsigned (&options)[Count]) {
-    return options[below(Count)];
-  }
-
- private:
-  std::uint64_t state_ = 0;
-};
 
 // `Order` gives begin(expected_steps), next(previous) and promote(interrupted).
 template <class Order>
@@ -44,10 +17,16 @@ class sampler : public search_strategy {
  public:
   void begin_run(std::uint64_t seed, unsigned expected_steps) {
     random_.seed(seed);
-    deviation_odds_ = random_.among({0, 0, 32, 8, 4, 2});
+    deviation_gap_ = random_.among({0, 0, std::max(expected_steps / 2, 2U), 32, 8, 1});
     interruption_gap_ = random_.among({0, 0, 8, 32, std::max(expected_steps, 2U), 256});
     fair_from_ = static_cast<std::uint32_t>(worker.how->max_steps / 8);
-    plan_interruption(0);
+    polling_odds_ = random_.among({1, 1, 1, 1, 1, 2, 2, 8});
+    // No thread can tell whether a join has been put off. Putting off spawns too often would keep
+    // the last of many threads from ever meeting the first.
+    kinds_that_keep_turn_ = 1U << static_cast<unsigned>(op::join) |
+                            unsigned{random_.one_in(2)} << static_cast<unsigned>(op::spawn);
+    next_interruption_ = ~0U;
+    next_detour_ = 0;
     static_cast<Order*>(this)->begin(expected_steps);
   }
 
@@ -55,19 +34,41 @@ class sampler : public search_strategy {
     if (run.steps >= next_detour_) [[unlikely]] {
       if (thread* chosen = detour(previous)) return *chosen;
     }
-    return static_cast<Order*>(this)->next(previous);
+    if ((kinds_that_keep_turn_ >> static_cast<unsigned>(previous.pending.kind) &
+         (previous.state == thread_state::enabled)) != 0) {
+      return previous;
+    }
+    thread& chosen = static_cast<Order*>(this)->next(previous);
+    // Starting is no step that others could notice, so it does not use up a turn.
+    run.turn_end = std::min(
+        std::max(run.turn_end, run.steps + 1) + (chosen.pending.kind == op::start), next_detour_);
+    return chosen;
   }
 
   unsigned choose(choice kind, unsigned count) final {
     if (kind == choice::free) return random_.below(count);
-    if (deviation_odds_ == 0 || !random_.one_in(deviation_odds_) || must_be_fair()) return 0;
+    plan_deviation();
+    // A loop that retries a compare-and-swap must get through, and learns little from failing.
+    if (!random_.one_in(running->pending.kind == op::cas ? 8 : 2) || must_be_fair()) return 0;
     return 1 + random_.below(count - 1);
   }
 
  protected:
+  // Always putting off a thread that polls would hide the bugs that need its spin to run out.
+  bool gives_way(const thread& previous) {
+    const bool polls = (previous.spin.repeats() | previous.yields) != 0;
+    return polls && (polling_odds_ == 1 || random_.one_in(polling_odds_));
+  }
+
+  // Priorities that are drawn lie between the lowest so far and the highest.
+  std::uint32_t draw_priority() { return first_drawn + (random_.next() >> 2); }
+  static std::uint32_t lowest_priority() { return first_drawn - 1 - run.steps; }
+  static std::uint32_t highest_priority() { return 2 * first_drawn + run.steps; }
+
   random_source random_;
 
  private:
+  static constexpr std::uint32_t first_drawn = 1U << 30;
   static constexpr std::uint32_t stall_steps = 1000;
 
   bool must_be_fair() const {
@@ -79,20 +80,28 @@ class sampler : public search_strategy {
     next_detour_ = std::min({next_interruption_, now + stall_steps, fair_from_});
   }
 
+  void plan_deviation() {
+    run.next_deviation = deviation_gap_ == 0 ? ~0U : run.steps + 1 + random_.below(deviation_gap_);
+  }
+
   thread* detour(thread& previous) {
+    if (run.steps == 0) plan_deviation();
     if (must_be_fair()) return &fair_pick(previous);
     const bool due = run.steps >= next_interruption_;
     plan_interruption(run.steps);
+    if (!due) return nullptr;
     thread* chosen = nullptr;
     unsigned candidates = 0;
     for (thread& each : all_threads()) {
-      if (due && is_interruptible(each) && random_.one_in(++candidates)) chosen = &each;
+      if (is_interruptible(each) && random_.one_in(++candidates)) chosen = &each;
     }
     if (chosen != nullptr) static_cast<Order*>(this)->promote(*chosen);
     return chosen;
   }
 
-  unsigned deviation_odds_ = 0;  // 0 is never
+  std::uint32_t kinds_that_keep_turn_ = 0;  // a bit for each op
+  unsigned polling_odds_ = 1;
+  unsigned deviation_gap_ = 0;  // the most steps between two; 0 is never
   unsigned interruption_gap_ = 0;
   std::uint32_t next_interruption_ = 0;
   std::uint32_t next_detour_ = 0;
@@ -102,12 +111,13 @@ class sampler : public search_strategy {
   friend Order;
 };
 
-inline bool is_polling(const thread& each) { return each.spin.repeats() != 0 || each.yields != 0; }
-
-// The enabled thread with the highest priority.
+// The enabled thread with the highest priority. It has no branch for the processor to guess.
 inline thread& most_urgent(const std::uint32_t* priorities) {
-  return **std::ranges::max_element(enabled_threads(), {},
-                                    [&](const thread* each) { return priorities[each->id]; });
+  std::uint64_t best = 0;
+  for (const thread* each : enabled_threads()) {
+    best = std::max(best, std::uint64_t{priorities[each->id]} << 16 | each->id);
+  }
+  return threads[best & 0xffff];
 }
 
 }  // namespace heddle::explore::runtime

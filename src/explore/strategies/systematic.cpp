@@ -1,7 +1,7 @@
 #include "strategies/systematic.hpp"
 
 #include "engine/scheduler.hpp"
-#include "strategies/sampler.hpp"
+#include "strategies/hashing.hpp"
 
 namespace heddle::explore::runtime {
 namespace {
@@ -28,6 +28,8 @@ bool systematic::begin_run() {
   depth_ = 0;
   coasting_ = false;
   if (complete_ || exhausted_bound_ == last_bound_) return false;
+  // Without its reductions it would do worse than the samplers that share its time.
+  if (role_ == role::in_mix && visited_.is_full()) return false;
   if (!std::exchange(started_, true) || backtrack()) return true;
   complete_ = !std::exchange(left_out_, false);
   exhausted_bound_ = complete_ ? last_bound_ : bound_++;

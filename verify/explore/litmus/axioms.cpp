@@ -126,7 +126,7 @@ class enumeration {
     const auto sequenced =
         pairs([&](int a, int b) { return a < b && at(a).thread == at(b).thread; });
     const auto read = pairs([&](int a, int b) { return reads_from(a, b); });
-    if (rules_ == model::without_load_buffering && !(sequenced | read).acyclic()) return false;
+    if (rules_ != model::standard && !(sequenced | read).acyclic()) return false;
 
     // [atomics.order] and [atomics.fences]. A release sequence goes on through updates only, which
     // makes it a chain of reads-from.
@@ -155,7 +155,8 @@ class enumeration {
         coherence *
         pairs([&](int a, int b) { return a == b || (at(b).is_fence() && happens(a, b)); });
     const auto required = strongly_happens | by_coherence;
-    return pairs([&](int a, int b) { return both_seq_cst(a, b) && required(a, b); }).acyclic();
+    const auto total = pairs([&](int a, int b) { return both_seq_cst(a, b) && required(a, b); });
+    return (rules_ == model::in_execution_order ? total | sequenced | read : total).acyclic();
   }
 
   int value_at(int location, int place) const {

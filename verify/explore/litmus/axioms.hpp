@@ -10,6 +10,8 @@ enum class model {
   standard,
   // No cycle of sequenced-before and reads-from: no load reads a store that it must run before.
   without_load_buffering,
+  // Nor one through the seq_cst order, which is so the order of execution: the explorer's model.
+  in_execution_order,
 };
 
 outcomes allowed_outcomes(const program& code, model rules);

@@ -7,7 +7,8 @@ namespace litmus {
 enum verdict {
   allowed,
   forbidden,
-  left_out,  // allowed by C++20, but load buffering, which the explorer does not produce
+  against_execution,  // allowed, but by a seq_cst order that the steps cannot be run in
+  left_out,           // allowed by C++20, but load buffering, which the explorer does not produce
 };
 
 struct classic {
@@ -56,7 +57,7 @@ inline constexpr classic catalogue[] = {
     // Independent reads of independent writes.
     {"Wx1 | Wy1 | Rx Ry | Ry Rx", "1010", allowed},
     {"Wx1.rel | Wy1.rel | Rx.acq Ry.acq | Ry.acq Rx.acq", "1010", allowed},
-    {"Wx1.sc | Wy1.sc | Rx.acq Ry.sc | Ry.acq Rx.sc", "1010", allowed},
+    {"Wx1.sc | Wy1.sc | Rx.acq Ry.sc | Ry.acq Rx.sc", "1010", against_execution},
     {"Wx1.sc | Wy1.sc | Rx.sc Ry.sc | Ry.sc Rx.sc", "1010", forbidden},
     {"Wx1 | Wy1 | Rx.sc Ry.sc | Ry.sc Rx.sc", "1010", forbidden},
     {"Wx1 | Wy1 | Rx F.sc Ry | Ry F.sc Rx", "1010", forbidden},
@@ -92,7 +93,7 @@ inline constexpr classic catalogue[] = {
     {"Wx2 Wy1 | Ry Ax1", "10 x=2", allowed},
 
     // Since C++20, the seq_cst order may go against happens-before that passes through a release.
-    {"Wx1.sc Wy1.rel | Ay1.sc Ry | Wy3.sc Rx.sc", "130 y=3", allowed},
+    {"Wx1.sc Wy1.rel | Ay1.sc Ry | Wy3.sc Rx.sc", "130 y=3", against_execution},
 
     // Load buffering.
     {"Rx Wy1 | Ry Wx1", "11", left_out},

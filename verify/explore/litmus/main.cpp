@@ -25,9 +25,7 @@ void expect_subset(const outcomes& part, const outcomes& whole, const std::strin
   for (const auto& outcome : part) expect(whole.contains(outcome), text, complaint + outcome);
 }
 
-outcomes modelled(const program& code) {
-  return allowed_outcomes(code, model::without_load_buffering);
-}
+outcomes modelled(const program& code) { return allowed_outcomes(code, model::in_execution_order); }
 
 // Explores `text`, and expects no outcome outside `possible`.
 explore::result explore_within(const outcomes& possible, const std::string& text,
@@ -64,10 +62,13 @@ void expect_exact_sets(const explore::settings& how) {
 void check_axioms() {
   for (const auto& [text, outcome, known] : catalogue) {
     const program code(text);
-    const bool in_standard = allowed_outcomes(code, model::standard).contains(outcome);
-    const verdict found = modelled(code).contains(outcome) ? allowed
-                          : in_standard                    ? left_out
-                                                           : forbidden;
+    const auto allows = [&, wanted = outcome](model rules) {
+      return allowed_outcomes(code, rules).contains(wanted);
+    };
+    const verdict found = allows(model::in_execution_order)       ? allowed
+                          : allows(model::without_load_buffering) ? against_execution
+                          : allows(model::standard)               ? left_out
+                                                                  : forbidden;
     expect(found == known, text, std::string("the axioms misjudge ") + outcome);
   }
 }

@@ -1,4 +1,4 @@
-#include "search/search.hpp"
+#include "strategies/mix.hpp"
 
 #include "strategies/pct.hpp"
 #include "strategies/pos.hpp"
@@ -86,6 +86,7 @@ class searcher {
   void run_schedule(std::uint64_t index, strategy kind, search_strategy& chosen) {
     const failure& outcome = execute(body_, chosen, how_.max_steps);
     ++found_.schedules[static_cast<unsigned>(kind)];
+    found_.total_steps += run.steps;
     if (outcome.kind == verdict::passed) return;
     found_.kind = outcome.kind;
     found_.message = outcome.message;

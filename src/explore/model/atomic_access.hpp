@@ -1,0 +1,136 @@
+#pragma once
+
+#include <algorithm>
+
+#include "model/weak_memory.hpp"
+
+namespace heddle::explore::runtime {
+
+enum class update_kind { exchange, add, subtract, bit_and, bit_or, bit_xor, nand };
+
+template <class T>
+constexpr T apply(update_kind kind, T old, T operand) {
+  switch (kind) {
+    case update_kind::add:
+      return static_cast<T>(old + operand);
+    case update_kind::subtract:
+      return static_cast<T>(old - operand);
+    case update_kind::bit_and:
+      return static_cast<T>(old & operand);
+    case update_kind::bit_or:
+      return static_cast<T>(old | operand);
+    case update_kind::bit_xor:
+      return static_cast<T>(old ^ operand);
+    case update_kind::nand:
+      return static_cast<T>(~(old & operand));
+    default:
+      return operand;
+  }
+}
+
+// Performs the observed thread's pending atomic operation, whose step it has just taken. Nearly all
+// of a search's time goes here, so it is all inlined into the compiler's hooks.
+template <class T>
+class atomic_access {
+ public:
+  [[gnu::always_inline]] atomic_access(thread& self, const volatile T* object, bool writes)
+      : self_(self),
+        memory_(*const_cast<T*>(object)),
+        order_(self.pending.ordering),
+        at_(use_location(self, &memory_, sizeof(T), writes)) {
+    if (at_.newest == nullptr || value_of(*at_.newest) != memory_) [[unlikely]]
+      restart_history(at_, memory_);
+  }
+
+  [[gnu::always_inline]] T load() {
+    store& source = *choose_store({order_ == order::seq_cst});
+    read_from(source, order_);
+    note_unchanged(value_of(source));
+    return value_of(source);
+  }
+
+  [[gnu::always_inline]] void write(T value) {
+    write_after(*choose_store({order_ == order::seq_cst, true}), value, false);
+  }
+
+  [[gnu::always_inline]] T update(update_kind kind, T operand) {
+    store& source = *choose_store({order_ == order::seq_cst, true});
+    read_from(source, order_);
+    write_after(source, apply(kind, value_of(source), operand), true);
+    return value_of(source);
+  }
+
+  [[gnu::always_inline]] bool compare_exchange(T& expected, T desired, order on_failure,
+                                               bool weak) {
+    const word wanted = expected;
+    store* chosen = choose_store({order_ == order::seq_cst || on_failure == order::seq_cst, true,
+                                  &wanted, weak && memory_ == expected});
+    if (chosen != nullptr && value_of(*chosen) == expected) {
+      read_from(*chosen, order_);
+      write_after(*chosen, desired, true);
+      return true;
+    }
+    store& source = chosen != nullptr ? *chosen : *at_.newest;
+    read_from(source, on_failure);
+    if (worker.tracing) [[unlikely]]
+      trace_failed_cas(expected, on_failure, chosen == nullptr);
+    expected = value_of(source);
+    note_unchanged(expected);
+    return false;
+  }
+
+ private:
+  static T value_of(const store& each) { return static_cast<T>(each.value); }
+
+  [[gnu::always_inline]] store* choose_store(const history_use& use) {
+    const bool has_no_choice = at_.newest->sightings.includes(self_) & !use.may_fail;
+    if ((run.steps < run.next_deviation) | has_no_choice) [[likely]]
+      return at_.newest;
+    return choose_among_history(self_, *at_.newest, use);
+  }
+
+  [[gnu::always_inline]] void read_from(store& source, order how) {
+    source.sightings.add(self_);
+    const stamp fences = how == order::seq_cst ? run.fence_count : no_fence;
+    source.fences_before_seq_cst_use = std::min(source.fences_before_seq_cst_use, fences);
+    (acquires(how) ? self_.clock : self_.after_acquire_fence).join_present(source.released);
+    if (worker.tracing) [[unlikely]]
+      trace_read(sizeof(T), source, *at_.newest);
+  }
+
+  [[gnu::always_inline]] void write_after(store& previous, T value, bool is_update) {
+    auto* written = make_for_run<store>(
+        sighting_set{}, value, &previous, is_update ? previous.released : &empty_clock,
+        order_ == order::seq_cst ? run.fence_count : no_fence, run.steps, is_update);
+    written->sightings.add(self_);
+    if (releases(order_)) {
+      written->released = publish(self_, is_update ? previous.released : nullptr);
+    } else if (self_.release_fence != nullptr) {
+      written->released = merge(self_.release_fence, written->released);
+    }
+    if (worker.tracing) [[unlikely]]
+      trace_write(sizeof(T), *written, *at_.newest);
+    if (&previous != at_.newest) [[unlikely]] {
+      insert_into_history(at_, *written);
+      return note_change(self_);
+    }
+    at_.newest = written;
+    memory_ = value;
+    if (value_of(previous) == value) return note_unchanged(value);
+    note_change(self_);
+    if (run.watchers != nullptr) [[unlikely]]
+      call_watchers(&memory_, previous.value, value);
+  }
+
+  [[gnu::always_inline]] void note_unchanged(T value) {
+    note_no_change(self_, static_cast<std::uint64_t>(value),
+                   std::min<unsigned>(sizeof(T), sizeof(std::uint64_t)));
+  }
+
+  thread& self_;
+  T& memory_;
+  order order_;
+  location& at_;
+};
+
+}  // namespace heddle::explore::runtime
