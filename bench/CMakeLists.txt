@@ -1,47 +1,46 @@
 find_package(benchmark REQUIRED)
 
-# Nothing here or in the peers' files includes heddle, so a change to the executor recompiles
-# contenders/heddle.cpp alone.
-add_library(heddle_bench_harness STATIC
-  harness/busy_work.cpp harness/comparison.cpp harness/contenders.cpp harness/placement.cpp
-  harness/tally.cpp)
+# Nothing here includes heddle, so a change to the executor does not recompile it.
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(heddle_bench_harness STATIC ${harness_sources} workloads/footprint.cpp
+  workloads/jobs.cpp workloads/latency.cpp workloads/real_jobs.cpp workloads/throughput.cpp)
 target_include_directories(heddle_bench_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(heddle_bench_harness PUBLIC benchmark::benchmark fmt::fmt Threads::Threads)
 
-add_executable(heddle-bench main.cpp contenders/heddle.cpp contenders/moodycamel.cpp)
-set_target_properties(heddle-bench PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(heddle-bench PRIVATE heddle_bench_harness heddle_backend_list CLI11::CLI11)
-install(TARGETS heddle-bench)
-
-# A peer is contenders/NAME.cpp and the imported target that it needs.
-macro(heddle_bench_peer name library)
-  if(TARGET ${library})
-    target_sources(heddle-bench PRIVATE contenders/${name}.cpp)
-    target_link_libraries(heddle-bench PRIVATE ${library})
-  else()
-    message(STATUS "heddle-bench goes without the peer ${name}: ${library} was not found")
-    list(APPEND missing_peers ${name})
-  endif()
-endmacro()
-
-find_package(TBB 2021.6 CONFIG QUIET)
-heddle_bench_peer(tbb TBB::tbb)
-find_package(Boost 1.74 QUIET)
-heddle_bench_peer(asio Boost::headers)
-
-if(NOT missing_peers)
-  set(missing_peers none)
-endif()
-list(JOIN missing_peers " " missing_peers)
+# Flags, tables and plots. None of it is timed, and it is slow to optimise.
+file(GLOB tool_sources CONFIGURE_DEPENDS results/*.cpp tool/*.cpp)
+add_library(heddle_bench_tool STATIC ${tool_sources})
+set_property(SOURCE tool/main.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON) # The tests have their own.
+target_link_libraries(heddle_bench_tool PUBLIC heddle_bench_harness
+                                        PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_options(heddle_bench_tool PRIVATE -O0)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(JOIN " " compiler ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_CXX_FLAGS}
        ${CMAKE_CXX_FLAGS_${build_type}})
-set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
-  HEDDLE_VERSION="${PROJECT_VERSION}" HEDDLE_BUILD_TYPE="$<CONFIG>" HEDDLE_COMPILER="${compiler}"
-  HEDDLE_MISSING_PEERS="${missing_peers}")
-# It only reads the flags, and CLI11 is slow to optimise.
-set_property(SOURCE main.cpp PROPERTY COMPILE_OPTIONS -O0)
+target_compile_definitions(heddle_bench_tool PRIVATE
+  HEDDLE_VERSION="${PROJECT_VERSION}" HEDDLE_BUILD_TYPE="$<CONFIG>" HEDDLE_COMPILER="${compiler}")
 
+# All of heddle-bench but its backends. A program is this and a source file that calls
+# enter_backend(), from backend.hpp.
+add_library(heddle_bench INTERFACE)
+target_sources(heddle_bench INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/workloads/calls.cpp)
+# The harness is first, so that the linker keeps its optimised copy of an inline function.
+target_link_libraries(heddle_bench INTERFACE heddle_bench_harness heddle_bench_tool heddle::heddle)
+include(peers.cmake)
+
+file(GLOB feature_sources CONFIGURE_DEPENDS contenders/features*.cpp)
+add_executable(heddle-bench contenders/heddle.cpp ${feature_sources})
+# Apart, since a compiler limits the inlining in one unit.
+set_target_properties(heddle-bench PROPERTIES UNITY_BUILD OFF INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(heddle-bench PRIVATE heddle_bench heddle_backend_list)
+if(TARGET TBB::tbb)
+  target_compile_definitions(heddle-bench PRIVATE HEDDLE_BENCH_TBB)
+endif()
+install(TARGETS heddle-bench)
+
+if(LINUX)
+  heddle_add_present(sharing)
+endif()
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

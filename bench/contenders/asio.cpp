@@ -4,16 +4,16 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-#include "bench/workloads/pool_workloads.hpp"
+#include "bench/workloads/adapted_pool.hpp"
 
 namespace heddle::bench {
 namespace {
 
 class asio_pool {
  public:
-  static constexpr bool can_block = false;
+  static bool takes(const load& what) { return !what.bounded(); }
 
-  explicit asio_pool(pool_shape shape) : pool_(shape.workers) {}
+  explicit asio_pool(const load& what) : pool_(what.workers) {}
 
   template <class Task>
   void post(Task task) {
@@ -36,7 +36,7 @@ class asio_pool {
   boost::asio::thread_pool pool_;
 };
 
-const bool asio_entered = enter_contender("asio", role::peer, pool_workloads<asio_pool>());
+const bool asio_entered = enter_pool<asio_pool>("asio", role::peer);
 
 }  // namespace
 }  // namespace heddle::bench

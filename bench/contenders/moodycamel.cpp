@@ -41,8 +41,7 @@ struct token_queue : moodycamel::ConcurrentQueue<queue_item> {
   };
 };
 
-const bool moodycamel_entered =
-    enter_contender("moodycamel-raw", role::peer, queue_workloads<token_queue>());
+const bool moodycamel_entered = enter_queue<token_queue>("moodycamel-raw", role::peer);
 
 }  // namespace
 }  // namespace heddle::bench

@@ -4,22 +4,22 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
-#include "bench/workloads/pool_workloads.hpp"
+#include "bench/workloads/adapted_pool.hpp"
 
 namespace heddle::bench {
 namespace {
 
 class tbb_pool {
  public:
-  static constexpr bool can_block = false;
+  static bool takes(const load& what) { return !what.bounded(); }
 
-  explicit tbb_pool(pool_shape shape)
+  explicit tbb_pool(const load& what)
       // Left alone, oneTBB starts one worker fewer than there are CPUs.
-      : limit_(tbb::global_control::max_allowed_parallelism, shape.workers + 1),
-        arena_(shape.workers + 1, 1),
-        lone_worker_(shape.workers == 1) {}
+      : limit_(tbb::global_control::max_allowed_parallelism, what.workers + 1),
+        arena_(what.workers + 1, 1),
+        spawns_(what.workers == 1 && what.producers == 1) {}
 
-  ~tbb_pool() { spawned_.wait(); }
+  ~tbb_pool() noexcept { spawned_.wait(); }
 
   template <class Task>
   void post(Task task) {
@@ -28,10 +28,10 @@ class tbb_pool {
 
   // Spawning is quicker than enqueueing until there is a second thief.
   template <class Task>
-  void post_many(int count, const Task& task) {
-    if (!lone_worker_) return post_one_by_one(*this, count, task);
+  void post_many(std::int64_t count, const Task& task) {
+    if (!spawns_) return post_one_by_one(*this, count, task);
     arena_.execute([&] {
-      for (int i = 0; i < count; ++i) spawned_.run(task);
+      for (std::int64_t i = 0; i < count; ++i) spawned_.run(task);
     });
   }
 
@@ -61,10 +61,10 @@ class tbb_pool {
   worker_joiner joiner_;
   tbb::task_arena arena_;
   tbb::task_group spawned_;
-  bool lone_worker_;
+  bool spawns_;
 };
 
-const bool tbb_entered = enter_contender("tbb", role::peer, pool_workloads<tbb_pool>());
+const bool tbb_entered = enter_pool<tbb_pool>("tbb", role::peer);
 
 }  // namespace
 }  // namespace heddle::bench

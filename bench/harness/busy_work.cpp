@@ -14,8 +14,8 @@ namespace heddle::bench {
   benchmark::DoNotOptimize(value);
 }
 
-std::int64_t busy_steps_a_microsecond() {
-  static const std::int64_t calibrated = [] {
+std::int64_t busy_steps(std::int64_t nanoseconds) {
+  static const std::int64_t a_millisecond = [] {
     constexpr std::int64_t steps = 100'000;
     auto quickest = std::chrono::steady_clock::duration::max();
     for (int attempt = 0; attempt < 50; ++attempt) {
@@ -23,9 +23,9 @@ std::int64_t busy_steps_a_microsecond() {
       do_busy_work(steps);
       quickest = std::min(quickest, std::chrono::steady_clock::now() - start);
     }
-    return std::chrono::microseconds(steps) / quickest;
+    return std::chrono::milliseconds(steps) / quickest;
   }();
-  return calibrated;
+  return a_millisecond * nanoseconds / 1'000'000;
 }
 
 }  // namespace heddle::bench

@@ -8,7 +8,7 @@ namespace heddle::bench {
 
 void do_busy_work(std::int64_t steps);
 
-// Measured once, so that every contender gets the same task.
-std::int64_t busy_steps_a_microsecond();
+// The steps that take so long. Calibrated once, so that every contender gets the same task.
+std::int64_t busy_steps(std::int64_t nanoseconds);
 
 }  // namespace heddle::bench

@@ -3,29 +3,33 @@
 
 #include <benchmark/benchmark.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "bench/harness/comparison.hpp"
+#include "bench/harness/load.hpp"
+#include "bench/results/results.hpp"
 
 namespace heddle::bench {
 
+using runner = std::function<void(benchmark::State&)>;
+
+// How a contender runs a load; empty if it cannot.
+using runner_source = std::function<runner(const load&)>;
+
+// A workload outside the catalogue. It joins the wide set.
 struct workload {
   std::string name;
-  void (*run)(benchmark::State&);
+  runner run;
 };
 
-// May be called again with more workloads. Returns true, so that it can initialise a constant.
+// Either may be called again for the same contender. They return true, to initialise a constant.
+bool enter_contender(const std::string& name, role side, runner_source source);
 bool enter_contender(const std::string& name, role side, const std::vector<workload>& workloads);
 
-// Registers WORKLOAD/CONTENDER once for each round. In a round the contenders take a workload one
-// straight after another, so that they meet the same placement and the same noise.
-void register_rounds(int rounds);
-
-// Runs what the flags select and prints the comparison. Returns how many were selected.
-std::size_t run_comparison();
-
-// The names that a filter can match, as lines for a person.
-std::string describe_names();
+// Backends stand before peers, whatever the order in which their files were initialised.
+std::vector<entrant> entrants();
+std::vector<load> loads_entered_by_name();
+runner runner_for(const std::string& contender, const load& what);
 
 }  // namespace heddle::bench

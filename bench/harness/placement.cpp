@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <cmath>
 #include <thread>
 #include <vector>
 
@@ -71,14 +70,11 @@ double probe_placement() {
   }
   return median(one_way_ns);
 }
+
+int allowed_cpu_count() { return static_cast<int>(allowed_cpus().size()); }
 #else
 double probe_placement() { return 0; }
+int allowed_cpu_count() { return static_cast<int>(std::thread::hardware_concurrency()); }
 #endif
-
-placement classify_placement(double before_ns, double after_ns) {
-  if (before_ns == 0 || after_ns == 0) return placement::unprobed;
-  if (before_ns > 2 * after_ns || after_ns > 2 * before_ns) return placement::moved;
-  return std::sqrt(before_ns * after_ns) < far_from_ns ? placement::near : placement::far;
-}
 
 }  // namespace heddle::bench

@@ -2,6 +2,7 @@
 // changes every figure several times over. Runs are comparable only within one placement.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 namespace heddle::bench {
@@ -14,6 +15,13 @@ inline constexpr double far_from_ns = 110;
 // second. 0 with one CPU, and where threads cannot be pinned.
 double probe_placement();
 
-placement classify_placement(double before_ns, double after_ns);
+// How many CPUs this process may use.
+int allowed_cpu_count();
+
+inline placement classify_placement(double before_ns, double after_ns) {
+  if (before_ns == 0 || after_ns == 0) return placement::unprobed;
+  if (before_ns > 2 * after_ns || after_ns > 2 * before_ns) return placement::moved;
+  return std::sqrt(before_ns * after_ns) < far_from_ns ? placement::near : placement::far;
+}
 
 }  // namespace heddle::bench

@@ -9,25 +9,25 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <thread>
 #include <vector>
 
 #include "bench/harness/contenders.hpp"
-#include "bench/workloads/throughput.hpp"
+#include "bench/harness/measures.hpp"
+#include "bench/harness/tally.hpp"
 
 namespace heddle::bench {
 
 using queue_item = std::array<std::uint64_t, 8>;
 
 template <class Queue>
-void push_items(Queue& queue, int count) {
+void push_items(Queue& queue, std::int64_t count) {
   typename Queue::producer producer(queue);
-  for (int i = 0; i < count; ++i) producer.push(queue_item{static_cast<std::uint64_t>(i)});
+  for (std::int64_t i = 0; i < count; ++i) producer.push(queue_item{static_cast<std::uint64_t>(i)});
 }
 
 template <class Queue>
-void pop_items(Queue& queue, int count) {
+void pop_items(Queue& queue, std::int64_t count) {
   typename Queue::consumer consumer(queue);
   while (count > 0) {
     if (auto item = consumer.try_pop()) {
@@ -40,26 +40,28 @@ void pop_items(Queue& queue, int count) {
   }
 }
 
-template <class Queue, int Pairs>
-void stream_items(benchmark::State& state) {
-  constexpr int items_each = 200'000;
-  constexpr int items = Pairs * items_each;
+template <class Queue>
+void stream_items(benchmark::State& state, const load& what) {
+  const std::int64_t items_each = what.tasks / what.producers;
   tally done;
-  Queue queue(items);
+  Queue queue(what.tasks);
   while (state.KeepRunning()) {
     std::vector<std::jthread> threads;
-    for (int pair = 0; pair < Pairs; ++pair) {
-      threads.emplace_back(pop_items<Queue>, std::ref(queue), items_each);
-      threads.emplace_back(push_items<Queue>, std::ref(queue), items_each);
+    for (int pair = 0; pair < what.producers; ++pair) {
+      threads.emplace_back([&] { pop_items(queue, items_each); });
+      threads.emplace_back([&] { push_items(queue, items_each); });
     }
-    done.await(items);
+    done.await(what.tasks);
   }
-  report_rate(state, item_rate, items);
+  report_rate(state, item_rate, what.tasks);
 }
 
 template <class Queue>
-std::vector<workload> queue_workloads() {
-  return {{"queue-1p1c", stream_items<Queue, 1>}, {"queue-2p2c", stream_items<Queue, 2>}};
+bool enter_queue(const std::string& name, role side) {
+  return enter_contender(name, side, [](const load& what) -> runner {
+    if (what.kind != job::raw_queue) return {};
+    return [what](benchmark::State& state) { stream_items<Queue>(state, what); };
+  });
 }
 
 }  // namespace heddle::bench

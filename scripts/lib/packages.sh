@@ -20,6 +20,7 @@ build libdw-dev               <elfutils/libdwfl.h>
 build libgtest-dev            <gtest/gtest.h>
 peer  libtbb-dev              <oneapi/tbb/task_arena.h>
 peer  relacy-dev              <relacy/relacy.hpp>
+plot  gnuplot-nox             gnuplot
 test  libgmock-dev            <gmock/gmock.h>
 test  librapidcheck-dev       <rapidcheck.h>
 test  pkgconf                 pkg-config

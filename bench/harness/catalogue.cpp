@@ -1,0 +1,148 @@
+#include "bench/harness/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace heddle::bench {
+namespace {
+
+constexpr std::int64_t millisecond = 1'000'000;
+
+std::string span_name(std::int64_t ns) {
+  return ns % 1000 == 0 && ns > 0 ? fmt::format("{}us", ns / 1000) : fmt::format("{}ns", ns);
+}
+
+std::string count_name(std::int64_t count) {
+  return count < 1'000'000 ? fmt::format("{}k", count / 1000)
+                           : fmt::format("{}m", count / 1'000'000);
+}
+
+load burst_named(std::string name, load burst) {
+  std::int64_t tasks = std::int64_t{100'000} * std::min(burst.producers, 4);
+  if (burst.task_ns > 0) {
+    const std::int64_t rounds = std::max<std::int64_t>(5 * millisecond / burst.task_ns, 4);
+    tasks = std::min(tasks, rounds * burst.workers);
+  }
+  // A bound that the burst never reaches would not be measured.
+  if (burst.bounded()) tasks = std::max(tasks, 4 * burst.capacity);
+  burst.tasks = std::max<std::int64_t>(tasks / burst.producers, 1) * burst.producers;
+  burst.name = std::move(name);
+  return burst;
+}
+
+load empty_tasks(int producers, int workers) {
+  return burst_named(fmt::format("empty-{}p{}w", producers, workers),
+                     {.producers = producers, .workers = workers});
+}
+
+load capturing(int bytes) {
+  return burst_named(fmt::format("capture-{}", bytes), {.capture_bytes = bytes});
+}
+
+load working(std::int64_t ns) { return burst_named("work-" + span_name(ns), {.task_ns = ns}); }
+
+load bounded_by(std::int64_t capacity, policy on_full) {
+  return burst_named(fmt::format("{}-{}", policy_names[static_cast<int>(on_full)], capacity),
+                     {.capacity = capacity, .on_full = on_full});
+}
+
+load steady_rate(std::int64_t a_second) {
+  return {.name = "steady-" + count_name(a_second),
+          .kind = job::steady,
+          .tasks = std::max<std::int64_t>(a_second / 25, 1000),
+          .period_ns = 1000 * millisecond / a_second};
+}
+
+load raw_queue(int pairs) {
+  return {.name = fmt::format("queue-{0}p{0}c", pairs),
+          .kind = job::raw_queue,
+          .producers = pairs,
+          .workers = pairs,
+          .tasks = std::int64_t{200'000} * pairs};
+}
+
+void add_once(std::vector<load>& all, load another) {
+  if (std::ranges::count(all, another.name, &load::name) == 0) all.push_back(std::move(another));
+}
+
+void add_thread_sweep(std::vector<load>& all, int most) {
+  for (int threads = 1; threads < 2 * most; threads *= 2) {
+    const int capped = std::min(threads, most);
+    add_once(all, empty_tasks(1, capped));
+    add_once(all, empty_tasks(capped, capped));
+  }
+}
+
+std::vector<load> quick_set() {
+  return {
+      empty_tasks(1, 1),
+      empty_tasks(1, 2),
+      empty_tasks(4, 4),
+      capturing(48),
+      {.name = "futures", .kind = job::futures, .tasks = 1000},
+      {.name = "tree", .kind = job::tree, .tasks = (1 << 19) - 1},
+      working(1000),
+      bounded_by(1024, policy::block),
+      {.name = "round-trip", .kind = job::round_trip, .tasks = 1},
+      {.name = "wake", .kind = job::wake, .tasks = 1, .period_ns = 2 * millisecond},
+      {.name = "lifecycle", .kind = job::lifecycle, .tasks = 1},
+      {.name = "trickle", .kind = job::trickle, .tasks = 65'536, .period_ns = millisecond},
+      raw_queue(1),
+      raw_queue(2),
+  };
+}
+
+void add_standard(std::vector<load>& all, int cpus) {
+  add_thread_sweep(all, 2 * cpus);
+  for (const int ns : {100, 10'000}) all.push_back(working(ns));
+  all.push_back(steady_rate(100'000));
+  all.push_back({.name = "idle", .kind = job::idle, .tasks = 1, .period_ns = 25 * millisecond});
+  all.push_back({.name = "memory", .kind = job::memory});
+}
+
+void add_wide(std::vector<load>& all, int cpus) {
+  add_thread_sweep(all, 64);
+  for (int producers = 2; producers <= std::max(64, cpus); producers *= 2) {
+    add_once(all, empty_tasks(producers, 2));
+  }
+  for (const int bytes : capture_sizes) {
+    if (bytes > 0) add_once(all, capturing(bytes));
+  }
+  all.push_back(working(100'000));
+  for (const auto on_full :
+       {policy::abort, policy::caller_runs, policy::discard, policy::discard_oldest}) {
+    all.push_back(bounded_by(1024, on_full));
+  }
+  for (const int capacity : {0, 16}) {
+    all.emplace_back(bounded_by(capacity, policy::block)).tasks = 5000;
+  }
+  all.push_back(burst_named("block-1024-16p2w", {.producers = 16, .capacity = 1024}));
+  for (std::int64_t tasks = 1000; tasks <= 10'000'000; tasks *= 10) {
+    all.push_back({.name = "backlog-" + count_name(tasks), .kind = job::backlog, .tasks = tasks});
+  }
+  for (const int a_second : {10'000, 1'000'000}) all.push_back(steady_rate(a_second));
+  all.push_back({.name = "sort", .kind = job::sort, .workers = cpus, .tasks = 2047});
+  all.push_back({.name = "hash", .kind = job::hash, .workers = cpus, .tasks = 32'768});
+}
+
+}  // namespace
+
+std::vector<load> catalogue(workload_set set, int cpus) {
+  auto all = quick_set();
+  if (set >= workload_set::standard) add_standard(all, cpus);
+  if (set >= workload_set::wide) add_wide(all, cpus);
+  return all;
+}
+
+load custom_burst(load settings) {
+  auto name = fmt::format("load-{}p{}w-{}-{}b", settings.producers, settings.workers,
+                          span_name(settings.task_ns), settings.capture_bytes);
+  if (settings.bounded()) {
+    name += '-' + bounded_by(settings.capacity, settings.on_full).name;
+  }
+  return burst_named(std::move(name), std::move(settings));
+}
+
+}  // namespace heddle::bench

@@ -1,0 +1,20 @@
+// The workloads that have names.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "bench/harness/load.hpp"
+
+namespace heddle::bench {
+
+// Each holds the one before it.
+enum class workload_set : std::uint8_t { quick, standard, wide };
+
+// The sweeps over threads reach twice `cpus`.
+std::vector<load> catalogue(workload_set set, int cpus);
+
+// Names a burst after its settings, and sizes it so that an iteration is short.
+load custom_burst(load settings);
+
+}  // namespace heddle::bench

@@ -1,0 +1,53 @@
+// A workload as data, so that one description serves every contender, in any language.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace heddle::bench {
+
+enum class job : std::uint8_t {
+  burst,
+  backlog,
+  futures,
+  tree,
+  round_trip,
+  wake,
+  lifecycle,
+  steady,
+  trickle,
+  idle,
+  memory,
+  sort,
+  hash,
+  raw_queue,
+  by_name,  // Only the contenders that entered a workload of this name take it.
+};
+
+// As heddle::rejection, which the peers' files do without.
+enum class policy : std::uint8_t { abort, caller_runs, discard, discard_oldest, block };
+inline constexpr std::array<std::string_view, 5> policy_names{"abort", "caller-runs", "discard",
+                                                              "discard-oldest", "block"};
+
+inline constexpr std::array capture_sizes{0, 8, 48, 64, 256, 1024};
+inline constexpr std::int64_t no_bound = -1;
+
+struct load {
+  std::string name{};
+  job kind = job::burst;
+  int producers = 1;
+  int workers = 2;
+  std::int64_t tasks = 100'000;  // In an iteration, and so the most that are ever queued.
+  int capture_bytes = 0;
+  std::int64_t task_ns = 0;
+  std::int64_t period_ns = 0;  // Between tasks, where the job paces them.
+  std::int64_t capacity = no_bound;
+  policy on_full = policy::block;
+
+  bool bounded() const { return capacity != no_bound; }
+  bool may_drop() const { return on_full != policy::block && on_full != policy::caller_runs; }
+};
+
+}  // namespace heddle::bench

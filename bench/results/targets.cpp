@@ -1,0 +1,68 @@
+// The speed that heddle aims for, each as a ratio to a peer in the same run and placement.
+
+#include <fmt/core.h>
+
+#include "bench/results/tables.hpp"
+
+namespace heddle::bench {
+namespace {
+
+constexpr double level = 0.95;  // Also met by a difference within the noise.
+
+struct target {
+  const char* workload;
+  const metric* shown;
+  entrant_test ours;
+  entrant_test theirs;
+  double goal;
+};
+
+std::vector<target> targets() {
+  const auto fork_join = is_named("java-forkjoin");
+  std::vector<target> all;
+  for (const auto* burst : {"empty-1p1w", "empty-1p2w", "empty-4p4w", "capture-48", "futures"}) {
+    all.push_back({burst, &task_rate, is_default, fork_join, 2});
+    all.push_back({burst, &task_rate, is_default, is_cpp_peer, 10});
+  }
+  all.insert(all.end(), {{"tree", &task_rate, is_named("stealing"), fork_join, 2},
+                         {"tree", &task_rate, is_named("stealing"), is_named("tbb"), 4},
+                         {"block-1024", &task_rate, is_backend, is_named("java-tpe"), 3},
+                         {"round-trip", &median_latency, is_default, is_peer, 10},
+                         {"round-trip", &tail_latency, is_default, is_peer, 2},
+                         {"work-1us", &task_rate, is_default, is_peer, level},
+                         {"wake", &median_latency, is_default, is_peer, level},
+                         {"lifecycle", &median_latency, is_default, is_peer, level},
+                         {"trickle", &cpu_share, is_default, is_peer, 1 / 1.25},
+                         {"idle", &cpu_share, is_default, is_peer, level},
+                         {"queue-1p1c", &item_rate, is_backend, is_peer, 2},
+                         {"queue-2p2c", &item_rate, is_backend, is_peer, level}});
+  return all;
+}
+
+}  // namespace
+
+table target_table(const results& found) {
+  table standing{"Targets",
+                 {{"workload", "unit", "cores", "backend", "median", "peer", "median", "lead",
+                   "goal", "verdict"}}};
+  const auto rows = tabled_rows(found);
+  for (const auto& aim : targets()) {
+    for (const auto& line : rows) {
+      if (line.workload != aim.workload || line.shown != aim.shown) continue;
+      const auto ours = ranked(line, aim.ours);
+      const cell* theirs = best_of(line, aim.theirs);
+      if (ours.empty() || theirs == nullptr) continue;
+      const auto lead = ratio_of(*ours[0]->value, *theirs->value, *line.shown);
+      const bool met = lead.times_better >= aim.goal ||
+                       (aim.goal == level && lead.strength == evidence::within_noise);
+      standing.lines.push_back({line.workload, line.shown->unit, name_of(line.where),
+                                ours[0]->who.name, format_figure(*ours[0]->value), theirs->who.name,
+                                format_figure(*theirs->value), format_ratio(lead),
+                                aim.goal == level ? "level" : fmt::format("{}x", aim.goal),
+                                met ? "met" : "MISSED"});
+    }
+  }
+  return standing;
+}
+
+}  // namespace heddle::bench
