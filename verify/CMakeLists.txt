@@ -16,7 +16,7 @@ endif()
 if(BUILD_TESTING)
   # Tests keep their assertions, and take longer to optimise fully than to run.
   add_compile_options(-UNDEBUG $<$<CONFIG:Release>:-O1>)
-  heddle_add_present(contract examples properties java)
+  heddle_add_present(contract features examples properties java)
   if(HEDDLE_EXPLORER)
     heddle_add_present(explore)
     if(TARGET heddle-explore AND TARGET heddle_sequences)

@@ -57,6 +57,12 @@ class executor_interface {
     return result;
   }
 
+  // `co_await` on it continues the coroutine as a task of the pool. If that task is rejected or
+  // dropped, the `co_await` throws rejected_error or cancelled_error.
+  [[nodiscard]] detail::schedule_awaiter schedule(priority urgency = {}) noexcept {
+    return {*pool_, urgency};
+  }
+
   // Runs a range of callables and returns their futures, all ready, in the same order. A timeout
   // cancels those that are unfinished, and a rejection all of them.
   template <std::ranges::input_range Range>
@@ -130,6 +136,8 @@ class executor_interface {
     return self.pool_->word();
   }
 
+  friend detail::pool& pool_of(const executor_interface& self) noexcept { return *self.pool_; }
+
  protected:
   explicit executor_interface(std::shared_ptr<Pool> state) noexcept : pool_(std::move(state)) {}
 
@@ -163,10 +171,7 @@ class executor_interface {
     return *new detail::typed_job<std::decay_t<F>>(*pool_, group, std::forward<F>(callable));
   }
 
-  void post(task& work) {
-    Pool& host = *pool_;
-    if (!Pool::try_push_quickly(host, work)) host.admit_or_apply_policy(work, detail::never);
-  }
+  void post(task& work) { Pool::post(*pool_, work); }
 
   // Moves from a container that is given away; else copies, or borrows what cannot be copied.
   template <class Range, class Element>

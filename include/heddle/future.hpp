@@ -3,18 +3,44 @@
 #include <chrono>
 #include <memory>
 #include <stdexcept>
+#include <type_traits>
+#include <utility>
 
+#include <heddle/detail/continuation.hpp>
+#include <heddle/detail/coroutine.hpp>
 #include <heddle/detail/typed_job.hpp>
 #include <heddle/timeout.hpp>
 
 namespace heddle {
 
+template <class Pool>
+class executor_interface;
+
+namespace detail {
+
+struct future_access {
+  template <class Future>
+  static void check(const Future& source) {
+    source.unawaited_state();
+  }
+
+  template <class Future>
+  static job_ref<> take(Future& source) {
+    check(source);
+    return std::move(source.job_);
+  }
+};
+
+}  // namespace detail
+
 // The outcome of a submitted task. It may outlive its pool, and dropping it neither waits nor
 // cancels. Any threads may wait for it or cancel it at the same time as one calls `get`.
+// A coroutine may return one: it then starts at once, on its caller.
 template <class Result>
 class future {
  public:
   using value_type = Result;
+  using promise_type = detail::promise<Result>;
 
   future() = default;
   explicit future(detail::job_with_result<Result>& state) noexcept : job_(&state) {}
@@ -31,10 +57,14 @@ class future {
   // Once true, the callable has been destroyed and the task's writes are visible.
   bool ready() const { return state().is_done(); }
 
-  // On a worker of the task's pool, this runs the task if it is still queued.
+  // On a worker, this runs those queued tasks of the worker's pool that the future depends on.
   void wait() const {
     if (ready()) return;
-    job_->help();
+    if (detail::dependent* composed = job_->as_dependent()) {
+      composed->assist();
+    } else {
+      job_->help();
+    }
     job_->wait_until(detail::never);
   }
 
@@ -54,22 +84,57 @@ class future {
   }
 
   // True if the task had not started: it is destroyed and never will. On a running task this
-  // requests stop, and the future completes when the task returns.
-  bool cancel() const { return state().cancel(cancel_reason::cancelled); }
+  // requests stop, and the future completes when the task returns. It also cancels what a composed
+  // future is waiting for.
+  bool cancel() const {
+    detail::dependent* composed = state().as_dependent();
+    return composed != nullptr ? composed->cancel_with_sources()
+                               : job_->cancel(cancel_reason::cancelled);
+  }
+
+  // Takes over this future, and returns that of `next(value)`. The thread that completes this one
+  // makes the call, or the caller if it is ready. A failure or cancellation skips `next`.
+  template <detail::continues<Result> F>
+  auto then(F&& next) {
+    return follow<detail::continuation<Result, std::decay_t<F>>>(std::forward<F>(next));
+  }
+
+  // The same, but the call is a task of that pool, which is submitted when the value is there.
+  template <class Pool, detail::continues<Result> F>
+  auto then(executor_interface<Pool>& pool, F&& next, priority urgency = {}) {
+    return follow<detail::pooled_continuation<Result, std::decay_t<F>>>(std::forward<F>(next),
+                                                                        pool_of(pool), urgency);
+  }
+
+  // As `get`. The coroutine resumes on the thread that completes the future.
+  detail::future_awaiter<Result> operator co_await() {
+    return detail::future_awaiter<Result>(detail::share_of(&unawaited_state()));
+  }
 
  private:
-  struct releaser {
-    void operator()(detail::job* state) const noexcept {
-      state->release(detail::job::future_reference);
-    }
-  };
+  friend struct detail::future_access;
+
+  template <class Link, class F, class... Arguments>
+  auto follow(F&& next, Arguments&&... arguments) {
+    unawaited_state();
+    detail::refuse_empty(next);
+    auto& link = *new Link(std::forward<F>(next), arguments...);
+    future<typename Link::result_type> result(link);
+    link.start(std::move(job_));
+    return result;
+  }
+
+  detail::job_with_result<Result>& unawaited_state() const {
+    if (state().has_listener()) throw std::logic_error("heddle: a coroutine awaits the future");
+    return *job_;
+  }
 
   detail::job& state() const {
     if (!valid()) throw std::logic_error("heddle: the future has no task");
     return *job_;
   }
 
-  std::unique_ptr<detail::job_with_result<Result>, releaser> job_;
+  detail::job_ref<detail::job_with_result<Result>> job_;
 };
 
 }  // namespace heddle

@@ -3,6 +3,7 @@
 
 #include <heddle/any_executor.hpp>
 #include <heddle/executor.hpp>
+#include <heddle/parallel.hpp>
 #include <heddle/presets.hpp>
 #include <heddle/queues/array_blocking_queue.hpp>
 #include <heddle/queues/mutex_queue.hpp>
@@ -10,4 +11,6 @@
 #include <heddle/queues/ring_queue.hpp>
 #include <heddle/queues/segmented_queue.hpp>
 #include <heddle/queues/stealing_queue.hpp>
+#include <heddle/task_group.hpp>
 #include <heddle/this_thread.hpp>
+#include <heddle/when.hpp>

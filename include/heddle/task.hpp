@@ -31,7 +31,15 @@ struct boxed_callable {
 template <class F>
 inline constexpr bool moves_as_bytes<boxed_callable<F>> = true;
 
+// Whether `shutdown_now` destroys the callable, since it is none of the user's to be handed back.
+template <class F>
+inline constexpr bool is_internal_callable = requires { typename F::internal_to_heddle; };
+
+template <class F>
+inline constexpr bool is_internal_callable<boxed_callable<F>> = is_internal_callable<F>;
+
 class job_entry;
+class pool;
 
 }  // namespace detail
 
@@ -98,6 +106,7 @@ class task {
 
  private:
   friend class detail::job_entry;
+  friend class detail::pool;
 
   static constexpr std::size_t alignment = 16;
   static constexpr std::size_t callable_room = 52;
@@ -107,7 +116,10 @@ class task {
     void (*move)(void* from, void* to) noexcept;  // null if copying the bytes will do
     void (*destroy)(void* callable) noexcept;     // null if there is nothing to do
     bool is_job_entry;
+    bool is_internal;
   };
+
+  bool is_internal() const noexcept { return operations_->is_internal; }
 
   template <class F>
   struct handler {
@@ -126,7 +138,8 @@ class task {
 
     static constexpr operations table{run, detail::moves_as_bytes<F> ? nullptr : move,
                                       std::is_trivially_destructible_v<F> ? nullptr : destroy,
-                                      std::is_same_v<F, detail::job_entry>};
+                                      std::is_same_v<F, detail::job_entry>,
+                                      detail::is_internal_callable<F>};
   };
 
   template <class F, class Source>

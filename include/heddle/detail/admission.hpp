@@ -61,6 +61,11 @@ template <class Self>
   return true;
 }
 
+template <class Self>
+void pool::post(Self& self, task& work) {
+  if (!try_push_quickly(self, work)) self.admit_or_apply_policy(work, never);
+}
+
 // Applies no policy and does not wait for room.
 inline bool pool::admit(submission& attempt) {
   attempt.policy = {};  // a handler's destructor is user code

@@ -87,7 +87,7 @@ inline bool pool::claim_entry(job& entry) noexcept {
 }
 
 inline void pool::run_for_waiter(job& claimed, seat& place) noexcept {
-  dead_entries_.fetch_add(1, std::memory_order_relaxed);
+  place.dead_entries.add();
   place.begun.add();
   run_claimed(claimed, place, job::no_reference);
 }
@@ -118,7 +118,9 @@ inline void pool::drop(task& work, cancel_reason reason) noexcept {
 inline void pool::hand_back(task& work, std::vector<task>& unrun) noexcept {
   constexpr cancel_reason reason = cancel_reason::handed_back;
   job* state = job_entry::unwrap(work);
-  if (state == nullptr) {
+  if (state == nullptr && work.is_internal()) {
+    drop(work, reason);
+  } else if (state == nullptr) {
     count(reason);
     unrun.push_back(std::move(work));
   } else if (state->in_group()) {
@@ -144,6 +146,7 @@ inline void pool::unseat(seat& place) noexcept {
   seats_.remove(place);
   departed_.completed.add(place.completed.value());
   departed_.failed.add(place.failed.value());
+  departed_.dead_entries.add(place.dead_entries.value());
 }
 
 inline statistics pool::stats() const {
@@ -159,16 +162,19 @@ inline statistics pool::stats() const {
                  .handed_back = handed_back_.load(std::memory_order_relaxed),
                  .hook_errors = hook_errors_.load(std::memory_order_relaxed),
                  .failed_starts = failed_starts_};
+  std::uint64_t seats_dead = departed_.dead_entries.value();
   for (const seat* place = seats_.oldest(); place != nullptr; place = place->newer) {
     const std::uint64_t begun = place->begun.value();
     const std::uint64_t completed = place->completed.value();
     const std::uint64_t failed = place->failed.value();
     now.completed += completed;
     now.failed += failed;
+    seats_dead += place->dead_entries.value();
     now.active += begun - std::min(begun, completed + failed);
   }
   const auto entries = static_cast<std::int64_t>(queue_size());
-  const std::int64_t dead = dead_entries_.load(std::memory_order_relaxed);
+  const std::int64_t dead =
+      dead_entries_.load(std::memory_order_relaxed) + static_cast<std::int64_t>(seats_dead);
   now.queued = static_cast<std::size_t>(entries - std::clamp<std::int64_t>(dead, 0, entries));
   now.submitted = now.active + now.queued + now.completed + now.failed + now.rejected +
                   now.discarded + now.cancelled + now.handed_back;

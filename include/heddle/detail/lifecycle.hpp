@@ -75,6 +75,7 @@ inline std::vector<task> pool::shutdown_now() {
   wake_all_workers();
 
   const visit guest(*this, lock);
+  relay afterwards(relay::postponing);  // a coroutine that resumes must not hold up the rest
   // A pop can fail while a push that has been counted is still under way.
   for (straggler_backoff backoff; queue_size() != 0;) {
     if (auto entry = queue_pop()) {

@@ -49,6 +49,8 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   // admission.hpp. A task that is not taken stays with the caller.
   template <class Self>
   static bool try_push_quickly(Self& self, task& work);
+  template <class Self>
+  static void post(Self& self, task& work);
   bool try_admit(task& work, deadline limit);
   bool admit_or_apply_policy(task& work, deadline limit);  // false if `block` reached the limit
 
@@ -95,6 +97,7 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
  private:
   struct submission;
   class visit;
+  friend class shared_loop;
 
   // admission.hpp
   bool admit(submission& attempt);

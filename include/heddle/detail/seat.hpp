@@ -27,6 +27,7 @@ struct seat {
   local_counter begun;
   local_counter completed;
   local_counter failed;
+  local_counter dead_entries;  // its share of the pool's count, modulo 2^64
   bool is_worker = false;
   seat* older = nullptr;  // the pool's mutex
   seat* newer = nullptr;  // the pool's mutex
@@ -50,6 +51,8 @@ class seated_scope {
     }
     return nullptr;
   }
+
+  static bool anywhere() noexcept { return innermost != nullptr; }
 
  private:
   // One for the process, also when shared libraries hide their symbols.

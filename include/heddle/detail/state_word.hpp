@@ -36,9 +36,8 @@ class state_word {
   const std::atomic<std::uint64_t>& bits() const noexcept { return bits_; }
 
   bool add_worker(std::size_t limit) noexcept {
-    return update([limit](value& word) {
-      return word.state < run_state::stop && word.workers++ < limit;
-    });
+    return update(
+        [limit](value& word) { return word.state < run_state::stop && word.workers++ < limit; });
   }
 
   void remove_worker() noexcept {

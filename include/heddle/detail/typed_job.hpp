@@ -1,6 +1,7 @@
 // The parts of a job that depend on its callable and its result.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -12,6 +13,14 @@
 #include <heddle/detail/scope_exit.hpp>
 
 namespace heddle::detail {
+
+// Has a final class allocated from the block cache.
+template <class Self>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): it has no state
+struct in_blocks {
+  static void* operator new(std::size_t /*size*/) { return allocate_block<Self>(); }
+  static void operator delete(void* memory) noexcept { deallocate_block<Self>(memory); }
+};
 
 // Built from a call, so that the result is not moved on its way in. It may be a reference.
 template <class Result>
@@ -50,20 +59,17 @@ class job_with_result : public job {
 };
 
 template <class F>
-class typed_job final : public job_with_result<result_of<F>> {
+class typed_job final : public job_with_result<result_of<F>>, public in_blocks<typed_job<F>> {
  public:
   template <class Source>
   typed_job(job_owner& owner, job_group* group, Source&& callable)
       : job_with_result<result_of<F>>(
-            owner, group,
+            &owner, group,
             takes_stop_token<F> ? std::stop_source() : std::stop_source(std::nostopstate)),
         callable_(std::forward<Source>(callable)) {}
 
   // Whoever claimed the job has destroyed the callable.
   ~typed_job() override {}
-
-  static void* operator new(std::size_t /*size*/) { return allocate_block<typed_job>(); }
-  static void operator delete(void* memory) noexcept { deallocate_block<typed_job>(memory); }
 
   void run(const std::stop_token& pool_stop) override {
     const scope_exit release([this] { destroy_callable(); });

@@ -1,0 +1,13 @@
+# Loops, task groups, composed futures, coroutines and the Asio adapter, on every backend.
+find_package(Boost 1.74 REQUIRED)
+
+add_executable(heddle-feature-tests
+  asio.cpp coroutines.cpp loops.cpp memory.cpp task_groups.cpp then.cpp when.cpp
+  ../contract/allocation/heap.cpp ../contract/support/main.cpp)
+target_link_libraries(heddle-feature-tests PRIVATE heddle_contract_support heddle_tsan_suppressions
+                                                   Boost::headers)
+if(HEDDLE_SANITIZER STREQUAL "thread")
+  # g++ warns of the fences in Asio's own headers.
+  target_compile_options(heddle-feature-tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+endif()
+add_test(NAME features COMMAND heddle-feature-tests)
