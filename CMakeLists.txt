@@ -20,14 +20,6 @@ endif()
 cmake_dependent_option(HEDDLE_EXPLORER "Build the interleaving explorer" ON
   "HEDDLE_TOOLS;LINUX;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64;NOT HEDDLE_SANITIZER" OFF)
 
-function(heddle_add_present)
-  foreach(folder IN LISTS ARGN)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt AND NOT folder IN_LIST HEDDLE_SKIP)
-      add_subdirectory(${folder})
-    endif()
-  endforeach()
-endfunction()
-
 if(HEDDLE_TOOLS)
   include(scripts/cmake/dependencies.cmake)
 endif()

@@ -24,7 +24,8 @@ set(kit_dir ${CMAKE_INSTALL_DATADIR}/heddle/kit)
 install(FILES verify/kit/project.cmake DESTINATION ${kit_dir} RENAME CMakeLists.txt)
 install(FILES scripts/cmake/dependencies.cmake scripts/cmake/tool-settings.cmake
         DESTINATION ${kit_dir})
-install(DIRECTORY bench stress DESTINATION ${kit_dir} PATTERN tests EXCLUDE PATTERN explore EXCLUDE)
+install(DIRECTORY bench stress DESTINATION ${kit_dir}
+        REGEX "/bench/(compile|contenders/java|explore|sharing)$" EXCLUDE PATTERN tests EXCLUDE)
 install(FILES verify/CMakeLists.txt verify/backends.cpp verify/backends.hpp verify/test_names.hpp
         DESTINATION ${kit_dir}/verify)
 install(DIRECTORY verify/contract verify/kit verify/naive verify/properties verify/races

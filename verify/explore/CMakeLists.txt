@@ -3,4 +3,8 @@
 enable_language(C)
 include(harness/programs.cmake)
 
-heddle_add_present(litmus bugs primitives findings replay interface)
+add_subdirectory(litmus)
+add_subdirectory(bugs)
+add_subdirectory(primitives)
+add_subdirectory(findings)
+add_subdirectory(replay)

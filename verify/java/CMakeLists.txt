@@ -1,4 +1,4 @@
-if(HEDDLE_SANITIZER OR NOT TARGET heddle_sequences)
+if(HEDDLE_SANITIZER)
   return()
 endif()
 
