@@ -33,6 +33,7 @@ namespace heddle::detail {
 struct alignas(writer_spacing) worker : waiter {
   seat place;
   adaptive_spin spin;
+  bool is_searcher = false;
   std::thread thread;  // the pool's mutex
 
   // Whoever starts or wakes the worker may bring it a task.
@@ -124,6 +125,8 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
 
   // worker_loop.hpp
   enum class next_step { take_tasks, leave };
+  void set_searcher(worker& self, bool searching) noexcept;
+  void end_search(worker& self) noexcept;
   void signal_work() noexcept;
   bool needs_searcher() const noexcept;
   void wake_searcher() noexcept;
@@ -183,7 +186,8 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   std::uint64_t changes_ = 0;  // counts the events after which a refused task should try again
   std::size_t live_workers_ = 0;
   std::size_t largest_workers_ = 0;
-  std::size_t visitors_ = 0;  // seated threads other than workers
+  std::size_t visitors_ = 0;     // seated threads other than workers
+  std::size_t idle_starts_ = 0;  // starts under way that bring no task
   std::uint64_t starts_ = 0;
   std::uint64_t failed_starts_ = 0;
   intrusive_list<seat> seats_;

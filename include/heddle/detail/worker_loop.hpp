@@ -2,7 +2,7 @@
 // one sleeps, because every step below is seq_cst:
 //
 //   P  After a push, a submitter wakes a sleeper unless there is a searcher.
-//   S1 A searcher that sees a task stops being one, pops, and then does as in P if tasks remain.
+//   S1 A searcher that has popped a task stops being one, and then does as in P if tasks remain.
 //   S2 A searcher that gives up stops being one, enlists as a sleeper, and then looks at the queue
 //      once more.
 //
@@ -22,8 +22,7 @@ namespace heddle::detail {
 template <class Queue, class Consumer>
 [[gnu::flatten]] void pool::work(worker& self, const Queue& queue, Consumer& source) noexcept {
   straggler_backoff backoff;
-  bool was_searcher = !self.delivery;
-  if (was_searcher) searchers_.fetch_sub(1);
+  self.is_searcher = !self.delivery;
   do {
     if (self.expects_delivery) run_delivery(self);
     for (;;) {
@@ -35,19 +34,35 @@ template <class Queue, class Consumer>
       if (!next) break;
       self.place.begun.add();
       blocked_.notify_one(mutex_);
-      if (was_searcher) [[unlikely]] {
-        was_searcher = false;
-        if (needs_searcher() && queue.size() != 0) wake_searcher();  // S1
+      if (self.is_searcher) [[unlikely]] {
+        end_search(self);
       }
       run(*next, self.place);
     }
     // The queue's size promised a task that could not be popped: its push may be stalled.
-    if (std::exchange(was_searcher, true) && queue.size() != 0) {
+    if (self.is_searcher && queue.size() != 0) {
       backoff.pause();
     } else {
       backoff = {};
     }
   } while (await_work(self) == next_step::take_tasks);
+}
+
+inline void pool::set_searcher(worker& self, bool searching) noexcept {
+  if (std::exchange(self.is_searcher, searching) == searching) return;
+  if (searching) {
+    searchers_.fetch_add(1);
+  } else {
+    searchers_.fetch_sub(1);
+  }
+}
+
+// S1. Submitters took this worker for idle until now, so they may have neither woken nor started
+// another.
+[[gnu::noinline]] inline void pool::end_search(worker& self) noexcept {
+  set_searcher(self, false);
+  if (needs_searcher() && queue_size() != 0) wake_searcher();
+  if (is_understaffed() && queue_size() != 0) replenish();
 }
 
 [[gnu::noinline]] inline void pool::run_delivery(worker& self) noexcept {
@@ -62,26 +77,26 @@ inline bool pool::is_recalled() const noexcept {
   return state >= run_state::stop || workers > max_.load(std::memory_order_relaxed);
 }
 
-// The worker is not a searcher on entry, nor on return.
+// A worker that is to take tasks is a searcher, unless it has been handed one.
 [[gnu::noinline]] inline pool::next_step pool::await_work(worker& self) noexcept {
   const deadline idle_since = clock::now();
   // A pool is idle only when its workers sleep, and a hand-off finds only sleepers.
   const auto should_look = [this] {
     return queue_size() != 0 || idle_waiters_.anyone() || word_.state() != run_state::running;
   };
-  for (searchers_.fetch_add(1);;) {
+  for (set_searcher(self, true);;) {
     if (capacity_ != 0 && self.spin.spin(should_look) && queue_size() != 0) {
-      searchers_.fetch_sub(1);  // S1
       return next_step::take_tasks;
     }
 
     lock_type lock(mutex_);
-    searchers_.fetch_sub(1);
     if (try_leave(lock, self, idle_since)) return next_step::leave;
+    set_searcher(self, false);
     sleepers_.enlist(self);  // S2
     // After a shutdown nobody would wake it, and another worker may just have taken the last task.
     if (queue_size() != 0 || word_.state() != run_state::running) {
       sleepers_.withdraw(self);
+      set_searcher(self, true);
       return next_step::take_tasks;
     }
     if (capacity_ == 0) blocked_.wake_oldest();
@@ -98,6 +113,7 @@ inline bool pool::is_recalled() const noexcept {
       self.spin.woke();
     }
     if (self.expects_delivery) return next_step::take_tasks;
+    self.is_searcher = true;  // and counted as one by whoever ended its sleep
   }
 }
 

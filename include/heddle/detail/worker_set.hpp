@@ -21,6 +21,7 @@ inline bool pool::start_worker(lock_type& lock, std::size_t limit, task* first,
                                std::exception_ptr& error) {
   if (!word_.add_worker(limit)) return false;
   const std::uint64_t number = ++starts_;
+  if (first == nullptr) ++idle_starts_;
   lock.unlock();
 
   // The thread does nothing before `delivered`, so it cannot act on a start that counts as failed.
@@ -36,6 +37,7 @@ inline bool pool::start_worker(lock_type& lock, std::size_t limit, task* first,
   });
 
   lock.lock();
+  if (first == nullptr) --idle_starts_;
   start_waiters_.wake_all();
   if (error) {
     if (recruit) recruit->delivered.raise();
@@ -74,11 +76,11 @@ inline void pool::run_worker(worker& self, std::uint64_t number) noexcept {
 // did not see the push (both are seq_cst), and every departure that preceded it (see `try_leave`).
 inline bool pool::is_understaffed() const noexcept { return word_.workers() < full_staff_.load(); }
 
-// Queued tasks less idle workers. The queue is read first, and a worker stops being idle before it
-// pops, so a task may be counted twice but is never overlooked.
+// Queued tasks less idle workers. A worker that has just popped may still count as idle, which it
+// makes up for in `end_search`; read in this order, no task counts without its worker.
 inline std::ptrdiff_t pool::unattended_tasks() const noexcept {
-  const std::size_t queued = queue_size();
-  return static_cast<std::ptrdiff_t>(queued - searchers_.load() - sleepers_.size());
+  const std::size_t idle = searchers_.load() + sleepers_.size() + idle_starts_;
+  return static_cast<std::ptrdiff_t>(queue_size() - idle);
 }
 
 // Starts workers for queued tasks that no idle worker will take, also after a plain shutdown. If
@@ -115,8 +117,8 @@ inline deadline pool::expiry(deadline idle_since) const noexcept {
                                             : never;
 }
 
-// Every reason for a worker to leave is here. The worker is neither a searcher nor a sleeper, and
-// `idle_since` is `never` between two tasks. If it leaves, the lock is released.
+// Every reason for a worker to leave is here. The worker is not a sleeper, and `idle_since`
+// is `never` between two tasks. If it leaves, the lock is released.
 [[gnu::noinline]] inline bool pool::try_leave(lock_type& lock, worker& self,
                                               deadline idle_since) noexcept {
   const auto [state, workers] = word_.load();
@@ -134,6 +136,7 @@ inline deadline pool::expiry(deadline idle_since) const noexcept {
 
   word_.remove_worker();
   --live_workers_;
+  set_searcher(self, false);
   unseat(self.place);
   set_queue_open(state == run_state::running && live_workers_ != 0);
   note_change();

@@ -36,11 +36,11 @@ TEST_P(unlike_java, an_unbounded_pool_grows_when_tasks_outnumber_idle_workers) {
   if (traits().preallocates) GTEST_SKIP() << "the backend is always bounded";
   auto pool = make({.core_workers = 1, .max_workers = 4});
   held_pool(pool, 2).drain();
-  for (int count = 0; count < 8; ++count) held_pool(pool, 1).drain();
-  EXPECT_EQ(pool.stats().workers, 2U) << "one task does not outnumber two idle workers";
+  for (int count = 0; count < 8; ++count) held_pool(pool, 2).drain();
+  EXPECT_EQ(pool.stats().workers, 2U) << "two tasks do not outnumber two idle workers";
   const held_pool held(pool, 4);
   pool.execute(work.task());
-  expect_counts(pool.stats(), "active 4, queued 1, completed 10");
+  expect_counts(pool.stats(), "active 4, queued 1, completed 18");
 }
 
 TEST_P(unlike_java, growth_selects_either_rule_for_any_queue) {
