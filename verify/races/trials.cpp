@@ -35,7 +35,7 @@ void try_given(trial& next, const scenario& given, std::uint64_t round) {
     return set_lap(next.how, round);
   }
   next.plan = round % 4 == 0 ? given : random_part(given, next.how.seed);
-  next.how.runs = std::clamp<std::uint64_t>(20'000 / weight_of(next.plan), 8, 512);
+  next.how.runs = std::clamp<std::uint64_t>(20'000 / weight_of(next.plan), 1, 512);
 }
 
 }  // namespace

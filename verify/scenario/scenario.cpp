@@ -188,10 +188,13 @@ class script_validator {
   std::string call_in_task_;
 };
 
+// Not local to its user: the guard would be a step that depends on what the process did before, and
+// a replay would diverge.
+constinit const behaviour just_returns;
+
 }  // namespace
 
 const behaviour& scenario::task(int number) const {
-  static constinit const behaviour just_returns;
   const auto listed = tasks.find(number);
   return listed != tasks.end() ? listed->second : just_returns;
 }

@@ -17,7 +17,8 @@ expect 2 'missing.json: No such file' "$explore" --replay missing.json
 expect 2 'not a replay file' "$explore" --replay "$here/../../scenario/tests/version-1.json"
 
 expect 0 ' 1001 schedules' "$explore" --queue Ring --schedules 1001 --shard 1/2
-expect 0 'race:ImplicitProducer::enqueue' "$explore" --scenario "$here/block-reuse.json" --schedules 200
+expect 0 'race:ImplicitProducer::enqueue' "$explore" --scenario "$here/block-reuse.json" \
+  --exhaustive --preemptions 1
 grep -qE 'Suppressed on moodycamel, [1-9]' output || fail "the race was not met"
 expect 0 '0 of 1 searches' "$explore" --queue ring --race two-wake-ups --exhaustive \
   --preemptions 50 --seconds 0.05
