@@ -117,8 +117,8 @@ class asio_context : public boost::asio::execution_context {
     place_or_give_up(task(), [&](task& work) {
       const detail::scope_exit give_up([&] { counted.abandon(); });
       work = task(std::move(counted));
-      // A task that is refused stays where it is.
       if (way == route::pool_first && pool_.try_execute(std::move(work))) return;
+      // NOLINTNEXTLINE(bugprone-use-after-move): a task that is refused stays where it is
       if (is_running()) overflow(work);
     });
   }
@@ -126,8 +126,9 @@ class asio_context : public boost::asio::execution_context {
   void overflow(task& refused) {
     overflow_.execute([this, waiting = std::move(refused)]() mutable {
       place_or_give_up(std::move(waiting), [this](task& work) {
-        // Short of a shutdown, this fails only if the pool can start no thread at all.
-        if (!pool_.try_execute_for(std::move(work), timeout::forever()) && is_running()) work();
+        if (pool_.try_execute_for(std::move(work), timeout::forever())) return;
+        // NOLINTNEXTLINE(bugprone-use-after-move): as above
+        if (is_running()) work();  // the pool can start no thread at all
       });
     });
   }

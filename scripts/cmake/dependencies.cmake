@@ -13,3 +13,6 @@ if(BUILD_TESTING)
   find_package(GTest REQUIRED)
   include(GoogleTest)
 endif()
+
+# Under clang, Boost 1.74 looks only for the coroutines of the technical specification.
+set(HEDDLE_ASIO_COROUTINES $<$<CXX_COMPILER_ID:Clang>:BOOST_ASIO_HAS_CO_AWAIT>)
