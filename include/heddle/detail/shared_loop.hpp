@@ -98,7 +98,7 @@ class shared_loop : public std::enable_shared_from_this<shared_loop> {
         body_(body),
         context_(context),
         ranges_(std::min<std::uint64_t>(breadth_of(host), count)),
-        largest_chunk_(std::min<std::uint64_t>(count / (16 * ranges_.size()), 2048)),
+        largest_chunk_(largest_chunk_for(count / ranges_.size())),
         vacancies_(ranges_.size() - 1) {
     ranges_.front().end.store(count, std::memory_order_relaxed);
   }
@@ -131,6 +131,11 @@ class shared_loop : public std::enable_shared_from_this<shared_loop> {
     }
     return workers < 2 && seated_scope::find(&host) == nullptr ? 2
                                                                : std::max<std::size_t>(workers, 1);
+  }
+
+  // A chunk costs a locked instruction, which only shows in a short loop of cheap iterations.
+  static std::uint64_t largest_chunk_for(std::uint64_t fair_share) noexcept {
+    return std::min(fair_share / 16, std::clamp<std::uint64_t>(fair_share / 128, 64, 4096));
   }
 
   void lead() {
