@@ -9,8 +9,9 @@ target_link_libraries(heddle_scenario PUBLIC heddle_backend_list fmt::fmt
 # Optimising the two parsers would take longer than all their runs together.
 target_compile_options(heddle_scenario PRIVATE -O0)
 
-set(runner_sources check_order.cpp check_pool.cpp check_waiters.cpp check_word.cpp events.cpp
-                   ledger.cpp perform.cpp runner.cpp stage.cpp subject.cpp thread_environment.cpp)
+set(runner_sources check_order.cpp check_pool.cpp check_waiters.cpp check_word.cpp compose.cpp
+                   events.cpp ledger.cpp perform.cpp runner.cpp stage.cpp subject.cpp
+                   thread_environment.cpp)
 list(TRANSFORM runner_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 
 # The runner and the checker, on real threads.

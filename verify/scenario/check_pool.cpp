@@ -11,7 +11,7 @@ namespace heddle::verify {
 namespace {
 
 struct tally {
-  explicit tally(const ledger& book) {
+  explicit tally(const ledger& book) : dead_entries(book.unnumbered_tasks) {
     for (int task = 0; task < book.task_count(); ++task) add(book.task(task), task, book.plan);
   }
 
@@ -26,7 +26,7 @@ struct tally {
   std::uint64_t hooked_starts = 0;
   std::uint64_t hooked_ends = 0;
   std::uint64_t errors_to_report = 0;
-  std::uint64_t dead_entries = 0;  // at most
+  std::uint64_t dead_entries;  // at most
 
  private:
   void add(const task_record& record, int task, const scenario& plan) {
@@ -81,7 +81,7 @@ finding check_stranded(const ledger& book, const pool_view& pool, const tally& t
                   tasks.accepted == 1 ? actor_name(tasks.first_queued)
                                       : fmt::format("task {} or a later one", tasks.first_queued));
   }
-  if (now.queued == 0 || tasks.accepted + tasks.in_bulk == 0) return {};
+  if (now.queued == 0 || tasks.accepted + tasks.in_bulk + book.unnumbered_tasks == 0) return {};
 
   const pool_options& given = book.plan.options;
   const bool eager =
@@ -95,7 +95,7 @@ finding check_stranded(const ledger& book, const pool_view& pool, const tally& t
                                                     : nullptr;
   if (why == nullptr) return {};
   return broken(invariant::none_stranded, "{} is queued while {}",
-                tasks.accepted != 0 ? actor_name(tasks.first_queued) : "a bulk call's task", why);
+                tasks.accepted != 0 ? actor_name(tasks.first_queued) : "a task", why);
 }
 
 finding check_workers(const ledger& book, const pool_view& pool, const tally& tasks) {
@@ -156,28 +156,30 @@ finding check_counts(const ledger& book, const statistics& now, const tally& tas
     std::uint64_t least;
     std::uint64_t slack = 0;
   };
+  const std::uint64_t unnumbered = book.unnumbered_tasks;
   const std::uint64_t unexplained = tasks.of(fate::dropped);
   const std::uint64_t rejected = tasks.of(fate::rejected) + tasks.in_handlers;
   const std::uint64_t discarded = tasks.of(fate::discarded) + tasks.of(fate::evicted);
   const std::uint64_t unrun = now.rejected + now.discarded + now.cancelled + now.handed_back;
   for (const count& each : std::initializer_list<count>{
-           {"completed", now.completed, tasks.of(fate::completed)},
-           {"failed", now.failed, tasks.of(fate::failed)},
+           {"completed", now.completed, tasks.of(fate::completed), unnumbered},
+           {"failed", now.failed, tasks.of(fate::failed), unnumbered},
            {"active", now.active, tasks.of(fate::running) - tasks.in_handlers},
-           {"queued", now.queued, tasks.accepted, tasks.in_bulk},
-           {"rejected", now.rejected, rejected, unexplained},
-           {"discarded", now.discarded, discarded, unexplained},
-           {"cancelled", now.cancelled, tasks.of(fate::cancelled), unexplained},
-           {"handed_back", now.handed_back, tasks.of(fate::handed_back)},
+           {"queued", now.queued, tasks.accepted, tasks.in_bulk + unnumbered},
+           {"rejected", now.rejected, rejected, unexplained + unnumbered},
+           {"discarded", now.discarded, discarded, unexplained + unnumbered},
+           {"cancelled", now.cancelled, tasks.of(fate::cancelled), unexplained + unnumbered},
+           {"handed_back", now.handed_back, tasks.of(fate::handed_back), unnumbered},
            {"the sum of the unrun", unrun,
             rejected + discarded + tasks.of(fate::cancelled) + tasks.of(fate::handed_back) +
-                unexplained},
+                unexplained,
+            unnumbered},
            {"submitted", now.submitted,
             now.completed + now.failed + now.active + now.queued + unrun},
            {"failed_starts", now.failed_starts, book.failed_starts},
            {"hook_errors", now.hook_errors, book.hook_throws},
-           {"the number of before_task calls", book.before_calls, tasks.hooked_starts},
-           {"the number of after_task calls", book.after_calls, tasks.hooked_ends},
+           {"the number of before_task calls", book.before_calls, tasks.hooked_starts, unnumbered},
+           {"the number of after_task calls", book.after_calls, tasks.hooked_ends, unnumbered},
            {"the number of on_error calls", book.errors_reported,
             tasks.errors_to_report + book.hook_throws}}) {
     if (each.reported >= each.least && each.reported <= each.least + each.slack) continue;

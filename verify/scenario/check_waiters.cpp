@@ -61,6 +61,8 @@ finding check_waiter(const ledger& book, int actor, const activity& doing) {
         return stuck(none_stranded, ", and does not run that task itself");
       }
       return unless(is_pending(step->task), futures_complete, ", although that task has ended");
+    case op::task_group:
+    case op::schedule:
     case op::wait_idle:
     case op::destroy:
       return unless(!doing.seated && pool_has_work(book), futures_complete,

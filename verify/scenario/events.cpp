@@ -36,6 +36,10 @@ fate fate_of_unrun(const ledger& book, int task, const circumstances& here) {
   if (record.is_member()) {
     return step != nullptr && step->kind == op::shutdown_now ? fate::handed_back : fate::dropped;
   }
+  // A worker that runs an unnumbered task is in no step.
+  if (step == nullptr ? book.unnumbered_tasks != 0 : composes(step->kind)) {
+    return book.ever_uses(policy::discard_oldest) ? fate::evicted : fate::queued;
+  }
   if (step == nullptr) return fate::queued;
   if (step->kind == op::cancel && step->task == task) return fate::cancelled;
   if (step == record.offer && record.returned == 0) return fate::discarded;  // or rejected
@@ -161,7 +165,7 @@ finding record_release(ledger& book, int task, const circumstances& here) {
                   releases > 1 ? "twice" : "while it ran");
   }
   if (found == fate::queued) return broken(one_fate, "task {} was accepted and never ran", task);
-  if (unrun && found == fate::evicted && submits(here.step->kind) &&
+  if (unrun && found == fate::evicted && here.step != nullptr && submits(here.step->kind) &&
       book.task(here.step->task).owed_room && book.task(here.step->task).returned == 0) {
     return broken(exact_capacity, "task {} was evicted from a queue that had room", task);
   }

@@ -16,7 +16,9 @@ void fields_of(const operation& step, Field&& field) {
   field("op", &operation::kind, true);
   const op kind = step.kind;
   if (names_task(kind)) field("task", &operation::task, true);
-  if (submits(kind)) field("count", &operation::count);
+  if (submits(kind) || composes(kind)) field("count", &operation::count);
+  if (kind == op::get) field("composed", &operation::on);
+  if (kind == op::task_group || kind == op::schedule) field("cancel", &operation::on);
   if (may_time_out(kind) || kind == op::sleep || kind == op::set_keep_alive)
     field("us", &operation::us);
   if (kind == op::hold || kind == op::open) field("gate", &operation::gate);

@@ -201,6 +201,9 @@ class generator {
     if (step.kind == op::set_keep_alive) step.us = keep_alive();
     if (step.kind == op::set_core_timeout) step.on = roll_.one_in(2);
     if (step.kind == op::set_on_full) step.on_full = roll_.any<policy>();
+    if (step.kind == op::get) step.on = roll_.one_in(3);
+    if (composes(step.kind)) step.count = roll_.between(1, scaled(3, 60));
+    if (step.kind == op::task_group || step.kind == op::schedule) step.on = roll_.one_in(3);
     if (step.kind == op::open) step.gate = roll_.between(0, 1);
   }
 

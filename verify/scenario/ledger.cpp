@@ -29,6 +29,7 @@ ledger::ledger(const scenario& planned)
   for_each_script(plan, [this](const script& steps) {
     for (const operation& step : steps) {
       if (step.kind == op::set_on_full) policies |= 1U << static_cast<int>(step.on_full);
+      if (composes(step.kind)) unnumbered_tasks += 2 * static_cast<std::uint64_t>(step.count);
       has_destroy = has_destroy || step.kind == op::destroy;
       has_settle = has_settle || step.kind == op::settle || step.kind == op::expire;
     }

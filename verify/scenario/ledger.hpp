@@ -127,6 +127,7 @@ struct ledger {
   unsigned policies;
   bool has_destroy = false;
   bool has_settle = false;
+  std::uint64_t unnumbered_tasks = 0;  // at most: those of the operations in compose.hpp
 
   relaxed<moment> clock;
   std::vector<task_record> tasks;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "verify/scenario/broken.hpp"
+#include "verify/scenario/compose.hpp"
 #include "verify/scenario/planned_task.hpp"
 #include "verify/scenario/stage.hpp"
 
@@ -87,6 +88,11 @@ answer stage::perform(const operation& step, actor& self) {
       break;
     case op::stats:
       calls->stats();
+      break;
+    case op::parallel_for:
+    case op::task_group:
+    case op::schedule:
+      audit([found = perform_composed(*calls, step)] { return found; });
       break;
     case op::destroy:
       destroy_pool();
@@ -192,14 +198,16 @@ answer stage::use_future(const operation& step) {
     audit([&] { return record_cancel(book, task, succeeded); });
     return succeeded ? 1 : 0;
   }
+  future<int> composed = step.kind == op::get && step.on ? composed_from(result) : future<int>();
+  future<int>& awaited = composed.valid() ? composed : result;
   if (step.kind == op::wait && step.us) {
-    if (!result.wait_for(span_of(step))) return 0;
+    if (!awaited.wait_for(span_of(step))) return 0;
   } else {
-    result.wait();
+    awaited.wait();
   }
   audit([&] { return check_ready(book, task); });
   expect_visible(task);
-  return step.kind == op::get ? take_outcome(task, result) : 1;
+  return step.kind == op::get ? take_outcome(task, awaited) : 1;
 }
 
 answer stage::take_outcome(int task, future<int>& result) {
