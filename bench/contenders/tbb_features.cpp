@@ -1,0 +1,64 @@
+// oneTBB's loops and task groups, with its default partitioner.
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_reduce.h>
+#include <oneapi/tbb/task_group.h>
+
+#include "bench/workloads/composed.hpp"
+
+namespace heddle::bench {
+namespace {
+
+// The caller and one worker, in the implicit arena.
+class tbb_algorithms {
+  using range = tbb::blocked_range<int>;
+
+ public:
+  ~tbb_algorithms() { tbb::finalize(scheduler_); }
+
+  template <class Body>
+  void for_each(int count, Body body) {
+    tbb::parallel_for(range(0, count), [body](const range& part) {
+      for (int index = part.begin(), end = part.end(); index < end; ++index) body(index);
+    });
+  }
+
+  template <class Map>
+  std::int64_t sum(int count, Map map) {
+    const auto add_part = [map](const range& part, std::int64_t total) {
+      for (int index = part.begin(), end = part.end(); index < end; ++index) total += map(index);
+      return total;
+    };
+    return tbb::parallel_reduce(range(0, count), std::int64_t{0}, add_part, std::plus<>());
+  }
+
+  tbb::task_group make_group() { return {}; }
+
+  template <class Call>
+  void inside(Call call) {
+    call();
+  }
+
+ private:
+  tbb::global_control limit_{tbb::global_control::max_allowed_parallelism, 2};
+  tbb::task_scheduler_handle scheduler_{tbb::attach{}};
+};
+
+void gather_in_group(benchmark::State& state) {
+  const tbb_algorithms pool;
+  time_job(state, task_rate, joined_tasks, [] {
+    std::vector<int> ones(joined_tasks);
+    tbb::task_group group;
+    for (int& one : ones) group.run([&one] { one = 1; });
+    group.wait();
+    return std::ranges::count(ones, 1);
+  });
+}
+
+const bool tbb_features_entered =
+    enter_contender("tbb", role::peer, fork_join_workloads<tbb_algorithms>()) &&
+    enter_contender("tbb", role::peer, {{"when-all", gather_in_group}});
+
+}  // namespace
+}  // namespace heddle::bench
