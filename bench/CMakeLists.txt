@@ -37,6 +37,9 @@ add_executable(heddle-bench contenders/heddle.cpp contenders/features.cpp)
 set_target_properties(heddle-bench PROPERTIES UNITY_BUILD OFF INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(heddle-bench PRIVATE heddle_bench heddle_backend_list)
 target_compile_definitions(heddle-bench PRIVATE ${HEDDLE_ASIO_COROUTINES})
+# A loop of four instructions takes twice as long if it happens to straddle a cache line.
+set_property(SOURCE contenders/features.cpp contenders/tbb_features.cpp
+             PROPERTY COMPILE_OPTIONS -falign-loops=32)
 foreach(peer IN ITEMS tbb asio)
   if(TARGET heddle_bench_${peer})
     target_sources(heddle-bench PRIVATE contenders/${peer}_features.cpp)

@@ -3,6 +3,7 @@
 #include <heddle/asio.hpp>
 
 #include <boost/asio/co_spawn.hpp>
+#include <boost/asio/defer.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/strand.hpp>
 #include <boost/asio/thread_pool.hpp>
@@ -77,7 +78,8 @@ void time_awaitable(benchmark::State& state) {
   });
 }
 
-// Asio has no `then`: each handler posts the next.
+// Asio has no `then`: each handler posts the next, or defers it to its own thread.
+template <bool Posts>
 struct posted_link {
   own_context* context;
   std::promise<int> result;
@@ -85,14 +87,15 @@ struct posted_link {
 
   void operator()() {
     if (++value == chain_links) return result.set_value(value);
-    asio::post(*context, std::move(*this));
+    Posts ? asio::post(*context, std::move(*this)) : asio::defer(*context, std::move(*this));
   }
 };
 
+template <bool Posts>
 void post_chain(benchmark::State& state) {
   own_context context;
   time_job(state, task_rate, chain_links, [&] {
-    posted_link first{&context, {}};
+    posted_link<Posts> first{&context, {}};
     auto last = first.result.get_future();
     asio::post(context, std::move(first));
     return last.get();
@@ -106,7 +109,8 @@ const bool asio_features_entered =
     enter_contender("asio", role::peer,
                     {{"asio-post", post_handlers<own_context, false>},
                      {"asio-strand", post_handlers<own_context, true>},
-                     {"then-chain", post_chain},
+                     {"then", post_chain<false>},
+                     {"then-on-pool", post_chain<true>},
                      {"co-schedule", time_awaitable<hop_by_post>},
                      {"co-await", time_awaitable<await_spawned>}});
 

@@ -28,12 +28,14 @@ struct composing_pool : executor<> {
   }
 };
 
+template <bool OnPool>
 void then_chain(benchmark::State& state) {
   composing_pool pool;
   time_job(state, task_rate, chain_links, [&] {
     future<int> last = pool.submit([] { return 0; });
     for (int link = 0; link < chain_links; ++link) {
-      last = last.then(pool, [](int value) { return value + 1; });
+      const auto next = [](int value) { return value + 1; };
+      last = OnPool ? last.then(pool, next) : last.then(next);
     }
     return last.get();
   });
@@ -72,7 +74,8 @@ void time_coroutine(benchmark::State& state) {
 const bool features_entered =
     enter_contender("segmented", role::default_backend, fork_join_workloads<composing_pool>()) &&
     enter_contender("segmented", role::default_backend,
-                    {{"then-chain", then_chain},
+                    {{"then", then_chain<false>},
+                     {"then-on-pool", then_chain<true>},
                      {"when-all", join_all},
                      {"co-schedule", time_coroutine<hop>},
                      {"co-await", time_coroutine<await_tasks>}});
