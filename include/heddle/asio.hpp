@@ -82,7 +82,7 @@ class asio_context : public boost::asio::execution_context {
       }
     }
     const std::lock_guard lock(mutex_);
-    state_.fetch_sub(unit, std::memory_order_release);
+    state_.fetch_sub(unit, std::memory_order_relaxed);  // `await_none` reads it under the mutex
     waiters_.wake_all();
   }
 

@@ -25,6 +25,7 @@ class alignas(detail::writer_spacing) place_counter {
 
   void give_back() noexcept { count_.fetch_sub(1); }
   std::size_t taken() const noexcept { return count_.load() & ~closed; }
+  // audit: every write that `taken` reads is seq_cst, so that they have one order
   void close() noexcept { count_.fetch_or(closed); }
   void reopen() noexcept { count_.fetch_and(~closed); }
 

@@ -45,8 +45,7 @@ class batch final : public job_group {
 
   // After `run`: the first to succeed, else the last to fail, else one that was cancelled.
   std::size_t deciding_member() const noexcept {
-    const void* chosen =
-        is_decided() ? winner_.load() : last_failed_.load(std::memory_order_relaxed);
+    const void* chosen = (is_decided() ? winner_ : last_failed_).load(std::memory_order_relaxed);
     std::size_t index = 0;
     while (index + 1 < members_.size() && members_[index].state != chosen) ++index;
     return index;
@@ -70,7 +69,7 @@ class batch final : public job_group {
         entry.reset();  // it has had its fate
         throw;
       }
-      admitted_.store(index + 1);
+      admitted_.store(index + 1);  // audit: a step of `member_ran`'s protocol
     }
     return true;
   }
@@ -101,18 +100,21 @@ class batch final : public job_group {
       auto& [state, entry] = members_[index];
       if (entry) {
         host_->drop(entry, reason);
-      } else if (!state->is_done() && state != winner_.load()) {
+      } else if (!state->is_done() && state != winner_.load()) {  // audit: as in `is_decided`
         state->cancel(reason);
       }
     }
     for (const member& each : members_) each.state->wait_until(never);
   }
 
+  // audit: a step of `member_ran`'s protocol, without which a loser is cancelled late
   std::size_t admitted() const noexcept { return admitted_.load(); }
+  // audit: a step of `member_ran`'s protocol
   bool is_decided() const noexcept { return winner_.load() != nullptr; }
 
   bool decide(const void* winner) noexcept {
     const void* none = nullptr;
+    // audit: a step of `member_ran`'s protocol
     return winner_.compare_exchange_strong(none, winner);
   }
 

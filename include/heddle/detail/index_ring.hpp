@@ -40,6 +40,7 @@ class index_ring {
       if ((entry & closed) != 0) return false;
       // Publishes the index's slot to `pop`, and is the write that `size` reads.
       if (entry_at(position).compare_exchange_strong(entry, lap_of(position) + index)) {
+        // audit: puts this push before the next in the seq_cst order, so `size` finds no gap
         tail_hint_.store(position + 1, std::memory_order_release);
         if (position % 8 == 0) prefetch_for_write(&entry_at(position + 16));
         return true;
@@ -49,6 +50,7 @@ class index_ring {
 
   std::optional<std::size_t> pop() noexcept {
     for (contention_backoff backoff;; backoff.pause()) {
+      // audit: puts the pops that it shows before the entry's load in the seq_cst order
       std::uint64_t position = head_.load();
       const std::uint64_t entry = entry_at(position).load();
       if (lap_of(entry) < lap_of(position)) return std::nullopt;
@@ -68,6 +70,7 @@ class index_ring {
   void close() noexcept {
     for (;;) {
       auto [position, entry] = find_tail();
+      // audit: every write that `size` reads is seq_cst, so that they have one order
       if (entry_at(position).compare_exchange_strong(entry, entry | closed)) return;
     }
   }
@@ -84,6 +87,7 @@ class index_ring {
 
   tail find_tail() const noexcept {
     // Acquire: from the store in `push`; the entries before the hint are written.
+    // audit: puts those pushes before the loads below in the seq_cst order
     for (std::uint64_t position = tail_hint_.load(std::memory_order_acquire);;) {
       const std::uint64_t entry = entry_at(position).load();
       if (lap_of(entry) < lap_of(position)) return {position, entry};

@@ -70,12 +70,14 @@ class job {
     word_.fetch_or(entry_reached, std::memory_order_relaxed);
     if (claim_as(held)) return true;  // it was revived just in time
     // Acquire: from `hold`, so the canceller's use of the pool precedes the pool's end.
+    // audit: the pool's mutex orders this too, but only for a holder that takes it afterwards
     for (straggler_backoff backoff; phase(word_.load(std::memory_order_acquire)) == cancelling;) {
       backoff.pause();
     }
     return false;
   }
 
+  // audit: released for the wait in `claim`
   void hold() noexcept { word_.fetch_add(held - cancelling, std::memory_order_release); }
 
   // The finisher keeps no copy of the exception: its count is hidden from ThreadSanitizer.
@@ -202,6 +204,7 @@ class job {
   // Whether the job is done while its entry is still in the queue, and the caller has the
   // only other reference. Acquire: from `publish` and `release`.
   bool keeps_slot() const noexcept {
+    // audit: the caller writes to the job next, and another thread may have finished it
     return word_.load(std::memory_order_acquire) == (done | first_references);
   }
 

@@ -55,6 +55,7 @@ class junction final : public dependent_job<Result>,
 
   // The later of the first source and the end of `start` does it. Acquire: from the earlier.
   std::size_t stop_listening_in_turn() noexcept {
+    // audit: `unlisten` must follow every `listen`, or a source would go on being waited for
     if (Wanted == awaiting::all || !other_came_.exchange(true, std::memory_order_acq_rel)) return 0;
     std::size_t stopped = 0;
     for (const job_ref<>& source : sources_) stopped += source->unlisten() ? 1 : 0;

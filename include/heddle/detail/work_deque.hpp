@@ -39,6 +39,7 @@ class work_deque {
     const std::uint64_t index = bottom();
     announced_.store(index + 1);
     if (closed.load()) {
+      // audit: whoever sees the lower size also sees what preceded it; it costs nothing on x86
       announced_.store(index, std::memory_order_release);
       return false;
     }
@@ -57,7 +58,7 @@ class work_deque {
     if (top_.load() > index && !wins_last(index)) [[unlikely]] {
       return std::nullopt;
     }
-    announced_.store(index, std::memory_order_release);
+    announced_.store(index, std::memory_order_release);  // audit: as in `push`
     return slots_[index % Slots].take();
   }
 
@@ -67,7 +68,7 @@ class work_deque {
     const std::uint64_t index = stolen_.load(std::memory_order_relaxed);
     top_.store(index + 1);
     if (bottom_.load() <= index) {
-      top_.store(index);
+      top_.store(index);  // audit: every write of `top_` is seq_cst, as the protocol assumes
       return std::nullopt;
     }
     const scope_exit leave([&] { stolen_.store(index + 1); });

@@ -51,6 +51,7 @@ template <class Queue, class Consumer>
 inline void pool::set_searcher(worker& self, bool searching) noexcept {
   if (std::exchange(self.is_searcher, searching) == searching) return;
   if (searching) {
+    // audit: seq_cst like the decrements, so P reads a count with one history
     searchers_.fetch_add(1);
   } else {
     searchers_.fetch_sub(1);
@@ -108,7 +109,7 @@ inline bool pool::is_recalled() const noexcept {
     if (capacity_ != 0 || !self.spin.spin(is_woken, limit)) {
       if (!self.woken.wait(limit)) {
         lock.lock();
-        if (sleepers_.withdraw(self)) searchers_.fetch_add(1);
+        if (sleepers_.withdraw(self)) searchers_.fetch_add(1);  // audit: as in `set_searcher`
       }
       self.spin.woke();
     }
@@ -132,12 +133,12 @@ inline void pool::signal_work() noexcept {  // P
   wakeup pending;
   const std::lock_guard lock(mutex_);
   if (!needs_searcher()) return;
-  searchers_.fetch_add(1);
+  searchers_.fetch_add(1);  // audit: as in `set_searcher`
   pending = sleepers_.wake(*sleepers_.newest());
 }
 
 inline void pool::wake_all_workers() noexcept {
-  searchers_.fetch_add(sleepers_.size());
+  searchers_.fetch_add(sleepers_.size());  // audit: as in `set_searcher`
   sleepers_.wake_all();
 }
 

@@ -54,7 +54,7 @@ inline bool pool::start_worker(lock_type& lock, std::size_t limit, task* first,
   if (first != nullptr) {
     recruit->place.begun.add();
   } else {
-    searchers_.fetch_add(1);
+    searchers_.fetch_add(1);  // audit: as in `set_searcher`
   }
   set_queue_open(word_.state() == run_state::running);
   lock.unlock();

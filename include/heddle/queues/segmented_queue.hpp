@@ -78,6 +78,7 @@ class segment_chain {
     return std::min<std::uint64_t>(tail_position() - head, capacity_);
   }
 
+  // audit: every write that `size` reads is seq_cst, so that they have one order
   void close() noexcept { tail_.position.fetch_or(closed); }
   void reopen() noexcept { tail_.position.fetch_and(~closed); }
 
