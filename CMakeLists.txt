@@ -36,4 +36,7 @@ if(HEDDLE_TOOLS)
   if(NOT HEDDLE_SANITIZER)
     add_subdirectory(bench)
   endif()
+  if(BUILD_TESTING AND HEDDLE_EXPLORER)
+    add_subdirectory(verify/mutants) # Last, since it relinks the harnesses.
+  endif()
 endif()

@@ -51,3 +51,8 @@ build() {
   configure "$1"
   cmake --build --preset "$1" --parallel "$cpus" ${2:+--target "${@:2}"}
 }
+
+# Prints the backends' names, one a line, from their one list.
+backend_names() {
+  sed -n 's/^ *visit.template operator()<.*>("\(.*\)");$/\1/p' verify/backends.hpp
+}

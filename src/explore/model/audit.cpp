@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "engine/run.hpp"
+#include "report/debug_info.hpp"
 #include "report/symbols.hpp"
 
 namespace heddle::explore::runtime {
@@ -27,6 +28,12 @@ bool is_in_atomic_header(const source_frame& frame) {
   return frame.file.ends_with("/atomic") || frame.file.ends_with("/bits/atomic_base.h");
 }
 
+// g++ inlines into a virtual function's thunk, and gives all that code the function's own line.
+bool is_in_thunk(std::uintptr_t call) {
+  const char* symbol = dwfl_module_addrname(module_at(call), call);
+  return symbol != nullptr && std::string_view(symbol).starts_with("_ZT");
+}
+
 // Nothing if this call lies wholly inside <atomic>, so that its caller decides.
 std::optional<order> order_for_call(std::uintptr_t call, op kind, order written) {
   const std::vector<source_frame>& frames = frames_at(call);
@@ -34,6 +41,7 @@ std::optional<order> order_for_call(std::uintptr_t call, op kind, order written)
   if (frame == frames.end()) return frames.empty() ? std::optional(written) : std::nullopt;
   // An order that the library chose, as for shared_ptr's count, is not the user's to change.
   if (&*frame != user_frame(call)) return written;
+  if (frame == frames.begin() && is_in_thunk(call)) return written;
 
   const std::string where = fmt::format("{}:{}", frame->file, frame->line);
   sites_seen.insert({where, std::string(name_of(kind)), std::string(name_of(written))});

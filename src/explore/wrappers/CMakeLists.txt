@@ -17,10 +17,12 @@ set_target_properties(heddle-explore-runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY
 generate_wrappers(${PROJECT_BINARY_DIR}/bin
                   ${PROJECT_BINARY_DIR}/bin ${runtime_dir} ${PROJECT_SOURCE_DIR}/include)
 configure_file(heddle-explore.specs ${runtime_dir} COPYONLY)
+configure_file(heddle-audit ${PROJECT_BINARY_DIR}/bin COPYONLY)
 
 if(HEDDLE_INSTALL)
   generate_wrappers(${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_INSTALL_FULL_BINDIR}
                     ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/heddle-c++ ${CMAKE_CURRENT_BINARY_DIR}/heddle-cc TYPE BIN)
+  install(PROGRAMS heddle-audit TYPE BIN)
   install(FILES heddle-explore.specs TYPE LIB)
 endif()

@@ -1,0 +1,31 @@
+// Small uses of the library, for the ordering audit. Their threads share little but plain data, so
+// no other synchronisation can stand in for an order that the audit takes away.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include <heddle/explore.hpp>
+
+namespace heddle::verify {
+
+struct use {
+  std::string_view name;
+  void (*body)();
+};
+
+std::vector<use> queue_uses(std::string_view backend);
+std::vector<use> pool_uses();
+std::vector<use> composed_uses();
+
+template <class... Bodies>
+void together(Bodies... bodies) {
+  const std::array threads{std::jthread(std::function<void()>(bodies))...};
+}
+
+inline bool either() { return explore::choose(2) == 0; }
+
+}  // namespace heddle::verify
