@@ -31,7 +31,8 @@ trial shrunk(trial failed, std::uint64_t schedules_needed) {
   explore::settings how{.name = failed.how.name, .seed = failed.how.seed, .explain = false};
   shrink(failed.plan, [&](const scenario& candidate) {
     // A large scenario has many candidates, and any one that fails will do.
-    const auto affordable = static_cast<std::uint64_t>(8 + 20'000 / (1 + weight_of(candidate)));
+    const auto weight = static_cast<std::uint64_t>(weight_of(candidate));
+    const std::uint64_t affordable = 8 + 20'000 / (1 + weight);
     how.runs = std::min(std::max<std::uint64_t>(least_runs, 4 * schedules_needed), 2 * affordable);
     const explore::result found = explore_scenario(candidate, how);
     if (found.exit_code() != 1) return false;
