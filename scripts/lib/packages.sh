@@ -26,7 +26,11 @@ test  librapidcheck-dev       <rapidcheck.h>
 test  pkgconf                 pkg-config
 test  default-jdk-headless    javac
 test  gdb                     gdb
-lint  git                     git
+test  git                     git
+test  dpkg-dev                dpkg-shlibdeps
+test  file                    file
+cross g++-aarch64-linux-gnu   aarch64-linux-gnu-g++
+cross qemu-user               qemu-aarch64
 lint  clang-19                clang++-19
 lint  clang-format-19         clang-format-19
 lint  clang-tidy-19           clang-tidy-19

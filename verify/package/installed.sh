@@ -5,9 +5,7 @@
 source "$(dirname "$0")/common.sh"
 
 build_dir=$1 libdir=$2 tools=("${@:3}")
-prefix="$work/moved prefix"
-cmake --install "$build_dir" --prefix "$work/first"
-mv first "$prefix"
+install_and_move "$build_dir"
 if grep -rIlF -e "$build_dir" -e "$work/first" "$prefix"; then exit 1; fi
 
 build_consumer "-DCMAKE_PREFIX_PATH=$prefix"
@@ -27,9 +25,7 @@ heddle-bench --rounds=1 --benchmark_min_time=0.001 --benchmark_filter=^futures/s
 if [[ -x $prefix/bin/heddle-c++ ]]; then
   heddle-c++ -std=c++20 consumer/race.cpp -o race
   if ldd race | grep -F "$build_dir"; then exit 1; fi
-  status=0
-  ./race >report 2>&1 || status=$?
-  cat report
-  ((status == 1))
-  grep -qi 'data race' report
+  must_fail 'data race' ./race
+  if ldd "$prefix/bin/heddle-explore" | grep -F "$build_dir"; then exit 1; fi
+  heddle-explore --queue segmented --schedules 100
 fi
