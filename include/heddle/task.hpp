@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <heddle/detail/block_cache.hpp>
 #include <heddle/detail/callable.hpp>
 #include <heddle/detail/scope_exit.hpp>
 #include <heddle/priority.hpp>
@@ -22,10 +23,28 @@ inline constexpr bool moves_as_bytes = std::is_trivially_copyable_v<F>;
 
 // A callable that does not fit in a task.
 template <class F>
-struct boxed_callable {
-  std::unique_ptr<F> callable;
+class boxed_callable {
+ public:
+  template <class Source>
+  boxed_callable(std::in_place_t, Source&& source)
+      : box_(new box(std::in_place, std::forward<Source>(source))) {}
 
-  void operator()(const std::stop_token& stop) { static_cast<void>(call_task(*callable, stop)); }
+  void operator()(const std::stop_token& stop) {
+    static_cast<void>(call_task(box_->callable, stop));
+  }
+
+ private:
+  struct box {
+    template <class Source>
+    box(std::in_place_t, Source&& source) : callable(std::forward<Source>(source)) {}
+
+    static void* operator new(std::size_t /*size*/) { return allocate_block<box>(); }
+    static void operator delete(void* memory) noexcept { deallocate_block<box>(memory); }
+
+    F callable;
+  };
+
+  std::unique_ptr<box> box_;
 };
 
 template <class F>
@@ -62,7 +81,7 @@ class task {
       emplace<callable_type>(std::forward<F>(callable));
     } else {
       using box = detail::boxed_callable<callable_type>;
-      emplace<box>(box{std::make_unique<callable_type>(std::forward<F>(callable))});
+      emplace<box>(box(std::in_place, std::forward<F>(callable)));
     }
   }
 

@@ -1,7 +1,9 @@
-// Memory for futures' states. Each thread keeps a few free blocks, and whole bundles of them pass
-// over a shelf from threads that free to threads that allocate.
+// Memory for futures' states and large callables. Each thread keeps a few free blocks, and whole
+// bundles of them pass over a shelf from threads that free to threads that allocate.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <new>
 #include <utility>
@@ -33,8 +35,10 @@ class block_cache {
   }
 
  private:
-  static constexpr std::size_t bundle = 64;
-  static constexpr std::align_val_t alignment{cache_line};
+  static constexpr std::size_t bundle = Size <= 256 ? 64 : 32;
+  // Aligning is slow, and pays only where it keeps a block to one line.
+  static constexpr std::align_val_t alignment{Size == cache_line ? cache_line
+                                                                 : alignof(std::max_align_t)};
 
   struct block {
     block* next;
@@ -87,12 +91,10 @@ class block_cache {
 };
 
 template <class T>
-inline constexpr std::size_t block_size = sizeof(T) <= 64    ? 64
-                                          : sizeof(T) <= 128 ? 128
-                                                             : 256;
+inline constexpr std::size_t block_size = std::bit_ceil(std::max(sizeof(T), cache_line));
 
 template <class T>
-inline constexpr bool fits_block = sizeof(T) <= block_size<T> && alignof(T) <= cache_line;
+inline constexpr bool fits_block = sizeof(T) <= 1024 && alignof(T) <= alignof(std::max_align_t);
 
 template <class T>
 void* allocate_block() {
