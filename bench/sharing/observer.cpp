@@ -1,5 +1,6 @@
 #include "bench/sharing/observer.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 #include <mutex>
@@ -11,6 +12,7 @@ namespace heddle::bench {
 namespace {
 
 constexpr std::uintptr_t line_bytes = 64;
+constexpr double hot_from = 1.0 / 20;
 
 struct line_use {
   std::int64_t last_task = -1;
@@ -80,30 +82,34 @@ void end_task() {
 void stop_observing() { observing = false; }
 
 sharing_counts count_observed(std::int64_t tasks) {
-  struct writers {
-    int producers = 0;
-    int workers = 0;
-    double writes = 0;
+  struct line_writes {
+    double by_producers = 0;
+    double by_workers = 0;
+    double by_busiest = 0;
   };
   const auto for_each_task = [&](std::int64_t count) {
     return static_cast<double>(count) / static_cast<double>(tasks);
   };
   sharing_counts counts;
-  std::unordered_map<std::uintptr_t, writers> lines;
+  std::unordered_map<std::uintptr_t, line_writes> lines;
   for (const auto& log : logs) {
     counts.locked += for_each_task(log.locked);
     for (const auto& [line, use] : log.lines) {
-      ++(log.producer ? lines[line].producers : lines[line].workers);
-      lines[line].writes += for_each_task(use.tasks);
+      auto& writes = lines[line];
+      (log.producer ? writes.by_producers : writes.by_workers) += for_each_task(use.tasks);
+      writes.by_busiest = std::max(writes.by_busiest, for_each_task(use.tasks));
     }
   }
-  for (const auto& [line, by] : lines) {
-    if (by.producers + by.workers < 2) continue;
-    counts.shared_lines += by.writes;
-    if (by.writes < 1.0 / 20) continue;
-    (by.workers == 0     ? counts.hot_among_producers
-     : by.producers == 0 ? counts.hot_among_workers
-                         : counts.hot_between_both) += by.writes;
+  for (const auto& [line, writes] : lines) {
+    // A visitor's write takes the line from its busiest writer, and one of that one's takes it
+    // back. So a line of its own that others touch once is not shared for every task.
+    const double all = writes.by_producers + writes.by_workers;
+    const double shared = std::min(all, 2 * (all - writes.by_busiest));
+    counts.shared_lines += shared;
+    if (shared < hot_from) continue;
+    (writes.by_workers < hot_from / 2     ? counts.hot_among_producers
+     : writes.by_producers < hot_from / 2 ? counts.hot_among_workers
+                                          : counts.hot_between_both) += shared;
   }
   return counts;
 }

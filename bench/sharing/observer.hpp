@@ -9,7 +9,7 @@ namespace heddle::bench {
 // Every figure is for one task. A thread's writes to a line count once between two `end_task`s.
 struct sharing_counts {
   double locked = 0;  // Instructions that x86-64 locks. A failed compare-and-swap is not counted.
-  double shared_lines = 0;  // Writes to lines that another thread also writes.
+  double shared_lines = 0;  // Writes that may have to take the line from another writer.
 
   // Of those, the writes to hot lines, by who shares them. One task in 20 writes a hot line.
   double hot_among_producers = 0;

@@ -38,6 +38,7 @@ void produce(int half) {
 
 void consume() {
   all_produced.wait();
+  own[0].value = 0;  // Once is not sharing.
   for (auto& slot : slots) {
     guard.value.lock();
     own[2].value = ++slot.value;
