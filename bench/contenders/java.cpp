@@ -39,6 +39,7 @@ class java_process {
     if (pid_ < 0) throw std::runtime_error("cannot start Java");
     if (pid_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);  // Stopped, it would never see its input end.
+      setpgid(0, 0);                     // A stopped member gets an orphaned group hung up.
       dup2(ends[1], STDIN_FILENO);
       dup2(ends[1], STDOUT_FILENO);
       execl(HEDDLE_JAVA, HEDDLE_JAVA, "-XX:+UseParallelGC", "-Xms512m", "-Xmn256m",

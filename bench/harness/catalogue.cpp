@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 namespace heddle::bench {
@@ -26,7 +27,7 @@ load burst_named(std::string name, load burst) {
     tasks = std::min(tasks, rounds * burst.workers);
   }
   // A bound that the burst never reaches would not be measured.
-  if (burst.bounded()) tasks = std::max(tasks, 4 * burst.capacity);
+  if (burst.bounded()) tasks = std::max(tasks, 2 * burst.capacity);
   burst.tasks = std::max<std::int64_t>(tasks / burst.producers, 1) * burst.producers;
   burst.name = std::move(name);
   return burst;
@@ -136,13 +137,22 @@ std::vector<load> catalogue(workload_set set, int cpus) {
   return all;
 }
 
-load custom_burst(load settings) {
+load custom_burst(load settings, int cpus) {
   auto name = fmt::format("load-{}p{}w-{}-{}b", settings.producers, settings.workers,
                           span_name(settings.task_ns), settings.capture_bytes);
   if (settings.bounded()) {
     name += '-' + bounded_by(settings.capacity, settings.on_full).name;
   }
-  return burst_named(std::move(name), std::move(settings));
+  load burst = burst_named(std::move(name), std::move(settings));
+  const double seconds =
+      1e-9 * static_cast<double>(burst.tasks * burst.task_ns) / std::min(burst.workers, cpus);
+  if (seconds > 10) {
+    throw std::invalid_argument(
+        fmt::format("each run of this load would take {:.0f} s, and the limit is 10; lower "
+                    "--task-ns, --capacity or --workers",
+                    seconds));
+  }
+  return burst;
 }
 
 }  // namespace heddle::bench

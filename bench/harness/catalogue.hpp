@@ -14,7 +14,8 @@ enum class workload_set : std::uint8_t { quick, standard, wide };
 // The sweeps over threads reach twice `cpus`.
 std::vector<load> catalogue(workload_set set, int cpus);
 
-// Names a burst after its settings, and sizes it so that an iteration is short.
-load custom_burst(load settings);
+// Names a burst after its settings, and sizes it so that an iteration is short. Throws
+// std::invalid_argument if it cannot be.
+load custom_burst(load settings, int cpus);
 
 }  // namespace heddle::bench

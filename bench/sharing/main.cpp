@@ -92,8 +92,8 @@ void print_counts(const char* title, void (*load)(subject&)) {
 constexpr const char* column_help =
     "For each task, from its post to its end:\n"
     "  locked        locked instructions, if no compare-and-swap fails\n"
-    "  shared lines  cache lines written that another thread writes too\n"
-    "  hot           those that one task in 20 or more writes, by who shares them\n";
+    "  shared lines  writes that may have to take a cache line from another writer\n"
+    "  hot           those on lines that change hands for 1 task in 20, by who shares them\n";
 
 }  // namespace
 }  // namespace heddle::bench

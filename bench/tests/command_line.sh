@@ -12,6 +12,7 @@ expect 2 'segmented' --contenders=ring,nobody
 expect 2 'caller-runs' --capacity=8 --policy=wait
 expect 2 'requires --capacity' --policy=discard
 expect 2 'not both' --set=quick --workers=3
+expect 2 'the limit is 10' --workers=1 --task-ns=1000000 --capacity=100000
 expect 2 'Contenders: .*segmented' --benchmark_filter=nothing
 expect 2 'Contenders: .*segmented' '--benchmark_filter=('
 expect 2 'cannot write' "--benchmark_out=$work/absent/runs.json"

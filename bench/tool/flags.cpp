@@ -177,7 +177,7 @@ std::optional<flags> read_flags(int argc, char** argv) {
                                                      : "standard";
   }
   raw.burst.on_full = enumerator_named<policy>(policy_names, raw.on_full);
-  chosen.loads = own_load ? std::vector{custom_burst(raw.burst)}
+  chosen.loads = own_load ? std::vector{custom_burst(raw.burst, allowed_cpu_count())}
                           : loads_in(enumerator_named<workload_set>(set_names, raw.set));
   if (chosen.contenders.empty()) chosen.contenders = names_of(entrants());
   const bool repeats = app.count("--benchmark_repetitions") > 0 && app.count("--rounds") == 0;
