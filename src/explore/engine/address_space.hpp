@@ -52,7 +52,8 @@ inline constexpr region shadow_index = step_log.next(64 * mebibyte);
 inline constexpr region shadow = shadow_index.next(256 * gibibyte);
 inline constexpr region root_stack = shadow.next(16 * mebibyte);
 inline constexpr region signal_stack = root_stack.next(mebibyte);
-inline constexpr region saved_pages = signal_stack.next(64 * gibibyte);
+inline constexpr region tls_trap = signal_stack.next(8 * mebibyte);
+inline constexpr region saved_pages = tls_trap.next(64 * gibibyte);
 inline constexpr region all{stacks.begin, saved_pages.end() - stacks.begin};
 }  // namespace space
 

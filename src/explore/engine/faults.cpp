@@ -31,6 +31,7 @@ std::string describe_signal(int signal, std::uintptr_t address) {
 
 void on_fault(int signal, siginfo_t* details, void*) {
   const std::uintptr_t address = number(details->si_addr);
+  if (signal == SIGSEGV && spring_tls_trap(address)) return;
   std::string description;
   {
     const outside_run outside;

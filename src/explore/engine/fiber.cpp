@@ -39,6 +39,8 @@ struct {
   std::byte* fresh_blocks;
 } tls_layout;
 
+// Every way to TLS starts from the first 32 bytes. The stack canary, after them, stays readable.
+constexpr std::uintptr_t tls_trap_pointer = space::tls_trap.end() - page_size - 32;
 constexpr std::size_t stack_guard_size = 16 * page_size;
 
 template <class T>
@@ -76,6 +78,20 @@ region real_thread_tls() {
           tls_layout.total_size};
 }
 
+void lay_tls_trap() {
+  if (!program_uses_tls) return;
+  program_uses_tls = false;
+  set_thread_pointer(tls_trap_pointer);
+}
+
+bool spring_tls_trap(std::uintptr_t address) {
+  if (program_uses_tls || !space::tls_trap.contains(address)) return false;
+  program_uses_tls = true;
+  for (thread& each : all_threads()) each.context.tls_is_fresh = false;
+  set_thread_pointer(current_fiber->tls);
+  return true;
+}
+
 void prepare_fibers() {
   has_wrfsbase = (getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) != 0;
   tls_layout.real_pointer = pthread_self();
@@ -96,6 +112,10 @@ void prepare_fibers() {
       },
       nullptr);
 
+  std::memcpy(pointer_at(tls_trap_pointer), pointer_at(tls_layout.real_pointer),
+              tls_layout.descriptor_size);
+  mprotect(pointer_at(space::tls_trap.begin), space::tls_trap.size - page_size, PROT_NONE);
+
   const std::uintptr_t first = threads[0].context.tls = create_tls(0);
   set_thread_pointer(first);
   uselocale(LC_GLOBAL_LOCALE);  // fills the <ctype.h> pointers, as starting a real thread does
@@ -106,10 +126,11 @@ void prepare_fibers() {
 }
 
 void reset_fiber(fiber& target, unsigned id, fiber_entry entry) {
-  if (target.tls == 0) [[unlikely]]
-    target.tls = create_tls(id);
-  std::memcpy(pointer_at(target.tls - tls_layout.used_size), tls_layout.fresh_blocks,
-              tls_layout.used_size);
+  if (target.tls == 0) target.tls = create_tls(id);
+  if (!std::exchange(target.tls_is_fresh, !program_uses_tls)) {
+    std::memcpy(pointer_at(target.tls - tls_layout.used_size), tls_layout.fresh_blocks,
+                tls_layout.used_size);
+  }
   const std::uintptr_t top = target.tls + tls_layout.descriptor_size - tls_layout.total_size;
   target.suspended = boost::context::detail::make_fcontext(
       pointer_at(top), top - space::stacks.share(id).begin, entry);

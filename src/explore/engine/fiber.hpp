@@ -13,6 +13,7 @@ struct fiber {
   // boost::context::fiber unwinds a stack that it drops; an abandoned run must not run any code.
   boost::context::detail::fcontext_t suspended;
   std::uintptr_t tls;  // the thread pointer, which is also its pthread_t
+  bool tls_is_fresh;
 };
 
 inline bool has_wrfsbase = false;
@@ -24,13 +25,23 @@ void set_thread_pointer_by_syscall(std::uintptr_t tls);
   asm volatile("wrfsbase %0" : : "r"(tls) : "memory");
 }
 
+// Setting the thread pointer is the dearest part of a switch, and much concurrent code has no use
+// for it. So it points at a trap, until some thread is seen to touch its TLS.
+inline constinit bool program_uses_tls = true;
+inline constinit const fiber* current_fiber = nullptr;
+// Between runs. Do it again now and then, since first uses of a library spring it too.
+void lay_tls_trap();
+// For the fault handler. False if `address` is not in the trap.
+bool spring_tls_trap(std::uintptr_t address);
+
 // Every arrival on a fiber first records where the previous one stopped.
 inline void record_departure(boost::context::detail::transfer_t from) {
   static_cast<fiber*>(from.data)->suspended = from.fctx;
 }
 
 [[gnu::always_inline]] inline void switch_fiber(fiber& from, const fiber& to) {
-  set_thread_pointer(to.tls);
+  current_fiber = &to;
+  if (program_uses_tls) set_thread_pointer(to.tls);
   record_departure(boost::context::detail::jump_fcontext(to.suspended, &from));
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "model/happens_before.hpp"
+#include "model/private_stacks.hpp"
 #include "model/shadow.hpp"
 
 namespace heddle::explore::runtime {
@@ -47,6 +48,7 @@ thread& create_thread(void* (*entry)(void*), void* argument) {
   created.id = static_cast<std::uint16_t>(id);
   created.pending = {op::start};
   created.waits = {};
+  created.unrecorded_stack = {space::stacks.share(id).begin, unrecorded_stack_size(id)};
   created.waker_clock = created.release_fence = nullptr;
   created.last_step = created.yields = created.unobserved_depth = 0;
   created.poll_budget = reads_between_polls;

@@ -12,6 +12,8 @@
 namespace heddle::explore::runtime {
 namespace {
 
+constexpr unsigned runs_between_closings = 32;  // a system call costs as much as a small run
+
 failure verdict_of_run;
 
 void* run_body(void* body) {
@@ -36,7 +38,8 @@ const failure& execute(const std::function<void()>& body, search_strategy& strat
   verdict_of_run.kind = verdict::passed;
   run = {.strategy = &strategy,
          .step_limit = static_cast<std::uint32_t>(step_limit),
-         .first_epoch = new_epoch()};
+         .first_epoch = new_epoch(),
+         .trusts_stacks = strategy.can_repeat_run()};
   const char* const input_position = stdin->_IO_read_ptr;
 
   thread& first = create_thread(run_body, const_cast<std::function<void()>*>(&body));
@@ -51,6 +54,7 @@ const failure& execute(const std::function<void()>& body, search_strategy& strat
                       "heddle_explore()"};
   }
   restore_snapshot();
+  if (worker.run_number % runs_between_closings == 0 && !worker.reporting) close_leaked_files();
   return verdict_of_run;
 }
 

@@ -33,12 +33,16 @@ union thread_table {
 };
 inline constinit thread_table threads;
 
+inline constexpr std::uint32_t no_deviation = ~0U;  // for the rest of the run
+
 // Set to these values as each run begins.
 struct run_state {
   search_strategy* strategy = nullptr;
   std::uint32_t steps = 0;
   std::uint32_t step_limit = 0;
   std::uint64_t first_epoch = 0;
+  bool trusts_stacks = false;  // see private_stacks.hpp
+  bool must_repeat = false;
   // A strategy that sets these is asked less often. The running thread goes on until `turn_end`,
   // unless it polls or some thread's state changes, and no store is chosen before `next_deviation`.
   std::uint32_t turn_end = 0;
@@ -74,9 +78,10 @@ struct worker_state {
   bool weak_memory = false;
   bool plain_steps = false;
   bool auditing = false;
-  bool reporting = false;     // this is the last run, made for the report
-  bool tracing = false;       // and its steps are still being recorded
-  bool instrumented = false;  // some code was compiled for the explorer
+  bool counts_preemptions = true;  // the search does not
+  bool reporting = false;          // this is the last run, made for the report
+  bool tracing = false;            // and its steps are still being recorded
+  bool instrumented = false;       // some code was compiled for the explorer
   bool under_debugger = false;
   std::uintptr_t traced_granule = 0;  // plain accesses here are traced too
   fiber root{};

@@ -86,6 +86,13 @@ void checkpoint(thread& self) {
   run.next_checkpoint = run.freezing_count != 0 ? 0 : std::min(regular, run.step_limit);
 }
 
+void note_switch_from(const thread& previous) {
+  const std::span<step> log = steps_taken();
+  const bool has_yielded = log.size() > 1 && log[log.size() - 2].kind == op::yield;
+  log.back().preempted =
+      previous.state == thread_state::enabled && !previous.is_looping(1) && !has_yielded;
+}
+
 void enable(thread& target) {
   if (target.state == thread_state::enabled) return;
   target.state = thread_state::enabled;
@@ -115,7 +122,7 @@ void recheck(const volatile void* object) {
   }
 }
 
-[[gnu::noinline]] void take_step(thread& self, const operation& next) {
+void take_step(thread& self, const operation& next) {
   if (observed != nullptr) return take_observed_step(self, next);
   self.pending = next;
 }

@@ -14,6 +14,8 @@ namespace heddle::explore::runtime {
 // Deadlocks, timers, limits and freezing: whatever need not be looked at on every step.
 void checkpoint(thread& self);
 
+void note_switch_from(const thread& previous);
+
 inline step step_of(const thread& actor) {
   return {actor.id, actor.pending.kind, actor.pending.ordering};
 }
@@ -30,14 +32,11 @@ inline step step_of(const thread& actor) {
   self.last_step = index;
   thread& next = run.strategy->pick(self);
   run.turn_end = std::min(run.turn_end, run.next_checkpoint);
-  step taken = step_of(next);
+  log[index] = step_of(next);
   run.steps = index + 1;
-  if (&next == &self) {
-    log[index] = taken;
-  } else {
-    taken.preempted = (self.state == thread_state::enabled) & (self.spin.repeats() == 0) &
-                      (log[index - (index != 0)].kind != op::yield);
-    log[index] = taken;
+  if (&next != &self) {
+    if (worker.counts_preemptions) [[unlikely]]
+      note_switch_from(self);
     next.yields = 0;
     running = observed = &next;
     switch_fiber(self.context, next.context);
@@ -90,8 +89,9 @@ inline void note_change(thread& self) {
 // `size` is 0 for an operation that reads no value.
 [[gnu::always_inline]] inline void note_no_change(thread& self, std::uint64_t value = 0,
                                                   unsigned size = 0) {
-  if (observed != nullptr && self.spin.note(self.pending.pc, self.pending.object, value, size))
-    run.turn_end = 0;
+  if (observed == nullptr) return;
+  self.spin.note(self.pending.pc, self.pending.object, value, size, run.last_change);
+  if (self.spin.is_idle()) run.turn_end = 0;
 }
 
 inline std::uint32_t steps_without_change() { return run.steps - run.last_change; }

@@ -2,10 +2,13 @@
 
 #include <link.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <string>
@@ -28,6 +31,7 @@ std::vector<region> lazy_binding_tables;
 std::vector<region> own_segments;
 std::vector<saved_range> saved_ranges;
 region program_statics;
+std::vector<region> unused_file_numbers;
 std::uintptr_t saved_top = space::saved_pages.begin;
 
 region whole_pages(region part) {
@@ -100,6 +104,10 @@ void save(region original) {
 }  // namespace
 
 void take_snapshot() {
+  unused_file_numbers = {{0, INT_MAX}};
+  for (const auto& file : std::filesystem::directory_iterator("/proc/self/fd")) {
+    unused_file_numbers = without(unused_file_numbers, {std::stoul(file.path().filename()), 1});
+  }
   dl_iterate_phdr(survey_module, nullptr);
   std::vector<region> regions = without(private_writable_mappings(), space::all);
   regions = without(regions, whole_pages(real_thread_tls()));  // the kernel writes there, for rseq
@@ -128,6 +136,10 @@ bool save_written_page(std::uintptr_t address) {
 
   save(page);
   return mprotect(pointer_at(page.begin), page_size, PROT_READ | PROT_WRITE) == 0;
+}
+
+void close_leaked_files() {
+  for (const region gap : unused_file_numbers) close_range(gap.begin, gap.end() - 1, 0);
 }
 
 void restore_snapshot() {

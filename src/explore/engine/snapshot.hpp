@@ -12,6 +12,9 @@ namespace heddle::explore::runtime {
 void take_snapshot();
 void restore_snapshot();
 
+// Closes the files that runs have left open.
+void close_leaked_files();
+
 // For the fault handler. False if the snapshot did not protect `address`.
 bool save_written_page(std::uintptr_t address);
 

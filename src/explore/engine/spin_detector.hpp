@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -16,29 +17,39 @@ class spin_detector {
 
   // How often the thread's last operation has been repeated.
   unsigned repeats() const { return repeats_; }
+  // No thread had changed anything since the time before, either.
+  bool is_idle() const { return idle_ != 0; }
 
-  void reset() { filter_ = count_ = repeats_ = 0; }
+  void reset() { filter_ = count_ = repeats_ = idle_ = 0; }
 
-  // True if the operation is a repeat.
-  [[gnu::always_inline]] bool note(const void* pc, const volatile void* object, std::uint64_t value,
-                                   unsigned size) {
+  [[gnu::always_inline]] void note(const void* pc, const volatile void* object, std::uint64_t value,
+                                   unsigned size, std::uint32_t last_change) {
     const std::uint64_t bit = std::uint64_t{1} << (number(pc) + number(object) / 4) % 64;
     if ((filter_ & bit) != 0) {
       for (reading& earlier : std::span(recent_, count_)) {
         if (earlier.pc != pc || earlier.object != object) continue;
         if (earlier.value == value) {
           repeats_ = ++earlier.repeats;
-          return true;
+          idle_ = earlier.last_change == last_change;
+          earlier.last_change = last_change;
+          return;
         }
         reset();
         break;
       }
     }
     if (count_ == capacity) reset();
-    repeats_ = 0;
+    repeats_ = idle_ = 0;
     filter_ |= bit;
-    recent_[count_++] = {pc, object, value, size, 0};
-    return false;
+    recent_[count_++] = {pc, object, value, size, 0, last_change};
+  }
+
+  // It has gone round a loop `rounds` times, and this operation is a part of that loop.
+  bool is_looping(unsigned rounds, const void* pc, const volatile void* object) const {
+    return repeats_ >= rounds &&
+           std::ranges::any_of(std::span(recent_, count_), [&](const reading& each) {
+             return each.pc == pc && each.object == object;
+           });
   }
 
   // It has spun for long, and another round would read the same values.
@@ -61,11 +72,13 @@ class spin_detector {
     std::uint64_t value;
     unsigned size;
     unsigned repeats;
+    std::uint32_t last_change;
   };
 
   std::uint64_t filter_;  // has a bit set for each of `recent_`, to save searching it
-  unsigned count_;
   unsigned repeats_;
+  unsigned idle_;
+  unsigned count_;
   reading recent_[capacity];
 };
 

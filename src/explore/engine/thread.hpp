@@ -54,6 +54,7 @@ struct thread {
   blocker waits;
   frozen_clock waker_clock;
 
+  region unrecorded_stack;
   std::uint32_t last_step;    // counted from 1
   std::uint32_t yields;       // since it was last switched to
   std::uint32_t poll_budget;  // plain reads left before a loop of them must take a step
@@ -76,9 +77,13 @@ struct thread {
 
   stamp now() const { return own_stamp; }
   bool knows(unsigned other, stamp when) { return when <= clock[other]; }
+  bool is_looping(unsigned rounds) const {
+    return spin.is_looping(rounds, pending.pc, pending.object);
+  }
   bool owns(std::uintptr_t address) const { return space::stacks.share(id).contains(address); }
 };
 
+inline constexpr unsigned yields_a_turn = 5;  // libstdc++ yields 4 times before it sleeps
 inline constexpr std::uint64_t not_freezing = std::numeric_limits<std::uint64_t>::max();
 
 }  // namespace heddle::explore::runtime

@@ -56,8 +56,9 @@ class atomic_access {
   [[gnu::always_inline]] T update(update_kind kind, T operand) {
     store& source = *choose_store({order_ == order::seq_cst, true});
     read_from(source, order_);
-    write_after(source, apply(kind, value_of(source), operand), true);
-    return value_of(source);
+    const T old = value_of(source);
+    write_after(source, apply(kind, old, operand), true);
+    return old;
   }
 
   [[gnu::always_inline]] bool compare_exchange(T& expected, T desired, order on_failure,
@@ -80,34 +81,44 @@ class atomic_access {
   }
 
  private:
+  static bool keeps_history() { return run.next_deviation != no_deviation; }
   static T value_of(const store& each) { return static_cast<T>(each.value); }
 
   [[gnu::always_inline]] store* choose_store(const history_use& use) {
-    const bool has_no_choice = at_.newest->sightings.includes(self_) & !use.may_fail;
-    if ((run.steps < run.next_deviation) | has_no_choice) [[likely]]
+    if (run.steps < run.next_deviation) [[likely]]
       return at_.newest;
+    if (!use.may_fail && at_.newest->sightings.includes(self_)) return at_.newest;
     return choose_among_history(self_, *at_.newest, use);
   }
 
   [[gnu::always_inline]] void read_from(store& source, order how) {
-    source.sightings.add(self_);
-    const stamp fences = how == order::seq_cst ? run.fence_count : no_fence;
-    source.fences_before_seq_cst_use = std::min(source.fences_before_seq_cst_use, fences);
+    if (keeps_history()) {
+      source.sightings.add(self_);
+      const stamp fences = how == order::seq_cst ? run.fence_count : no_fence;
+      source.fences_before_seq_cst_use = std::min(source.fences_before_seq_cst_use, fences);
+    }
     (acquires(how) ? self_.clock : self_.after_acquire_fence).join_present(source.released);
     if (worker.tracing) [[unlikely]]
       trace_read(sizeof(T), source, *at_.newest);
   }
 
   [[gnu::always_inline]] void write_after(store& previous, T value, bool is_update) {
-    auto* written = make_for_run<store>(
-        sighting_set{}, value, &previous, is_update ? previous.released : &empty_clock,
-        order_ == order::seq_cst ? run.fence_count : no_fence, run.steps, is_update);
-    written->sightings.add(self_);
-    if (releases(order_)) {
-      written->released = publish(self_, is_update ? previous.released : nullptr);
-    } else if (self_.release_fence != nullptr) {
-      written->released = merge(self_.release_fence, written->released);
+    const T old = value_of(previous);
+    frozen_clock released = is_update ? previous.released : &empty_clock;
+    store* written = &previous;
+    if (keeps_history()) {
+      written = make_for_run<store>(sighting_set(), value, &previous, nullptr,
+                                    order_ == order::seq_cst ? run.fence_count : no_fence,
+                                    run.steps, is_update);
+      written->sightings.add(self_);
     }
+    if (releases(order_)) {
+      released = publish(self_, is_update ? released : nullptr);
+    } else if (self_.release_fence != nullptr) {
+      released = merge(self_.release_fence, released);
+    }
+    written->value = value;
+    written->released = released;
     if (worker.tracing) [[unlikely]]
       trace_write(sizeof(T), *written, *at_.newest);
     if (&previous != at_.newest) [[unlikely]] {
@@ -116,10 +127,10 @@ class atomic_access {
     }
     at_.newest = written;
     memory_ = value;
-    if (value_of(previous) == value) return note_unchanged(value);
+    if (old == value) return note_unchanged(value);
     note_change(self_);
     if (run.watchers != nullptr) [[unlikely]]
-      call_watchers(&memory_, previous.value, value);
+      call_watchers(&memory_, old, value);
   }
 
   [[gnu::always_inline]] void note_unchanged(T value) {

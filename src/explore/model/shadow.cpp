@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/happens_before.hpp"
+#include "model/private_stacks.hpp"
 #include "model/suppressions.hpp"
 #include "model/weak_memory.hpp"
 
@@ -128,6 +129,7 @@ void check_granule(thread& self, shadow_cell& cell, std::uintptr_t address, std:
                    const void* pc) {
   if (address / granule_size == worker.traced_granule) [[unlikely]]
     trace_access(self, Kind, address, pc);
+  require_recorded(self, address);
   record* added = nullptr;
   if (is_from_earlier_run(cell)) {
     cell.first = nullptr;
@@ -136,7 +138,8 @@ void check_granule(thread& self, shadow_cell& cell, std::uintptr_t address, std:
   }
   const std::uint64_t masks = Kind == op::read ? bytes : bytes * 0x101U;
   cell.latest = ((cell.latest ^ self.epoch) < epoch_unit ? cell.latest : self.epoch) | masks;
-  if constexpr (Kind != op::free) {
+  // What the first thread does alone happens before all else.
+  if (Kind != op::free && run.thread_count > 1) {
     if (added == nullptr) added = static_cast<record*>(allocate_for_run(sizeof(record)));
     *added = {cell.first, pc,    self.now(),
               self.id,    bytes, Kind == op::read ? record_kind::read : record_kind::write};
@@ -145,7 +148,7 @@ void check_granule(thread& self, shadow_cell& cell, std::uintptr_t address, std:
 }
 
 template <op Kind>
-void check_granules(thread& self, region range, const void* pc) {
+[[gnu::flatten]] void check_granules(thread& self, region range, const void* pc) {
   for (std::uintptr_t at = range.begin; at < range.end();) {
     const std::uintptr_t end = std::min(range.end(), align_up(at + 1, granule_size));
     check_granule<Kind>(self, cell_at(at), at, byte_mask(at, end - at), pc);
@@ -177,6 +180,7 @@ void mark_freed(thread& self, region block, const void* pc) {
 void check_use(thread& self, std::uintptr_t address, unsigned size, bool writes,
                checked_use& entry) {
   const std::uint8_t bytes = byte_mask(address, std::min(size, granule_size));
+  require_recorded(self, address);
   shadow_cell& cell = current_cell_at(address);
   record*& first = cell.first;
   // A plain access that follows must see the location, even in the same epoch.

@@ -19,15 +19,10 @@ inline constexpr stamp no_fence = std::numeric_limits<stamp>::max();
 // When each thread first read or wrote a store.
 class sighting_set {
  public:
-  void add(thread& self) {
+  [[gnu::always_inline]] void add(thread& self) {
     if (lane_of(self.id) < clock_block::size) [[likely]] {
-      // Through a mask, since the processor is slow to read as one what was written in parts.
-      const stamp lane = static_cast<stamp>(lane_of(self.id));
-      const stamp now = self.now();
-      for (stamp each = 0; each < stamp{clock_block::size}; ++each) {
-        early_threads_.lanes[each] =
-            std::min(early_threads_.lanes[each], each == lane ? now : unseen);
-      }
+      stamp& first = early_threads_.lanes[lane_of(self.id)];
+      first = std::min(first, self.now());
     } else if (others_ == nullptr || others_->thread != self.id) {
       others_ = make_for_run<sighting>(others_, self.id, self.now());
     }

@@ -35,10 +35,12 @@ namespace {
   if (self == nullptr || size == 0) return;
   if (--self->poll_budget == 0 || worker.plain_steps) [[unlikely]]
     return read_with_steps(*self, address, size, pc);
+  if (self->unrecorded_stack.contains(number(address))) return;
   check_access<op::read>(*self, {number(address), size}, pc);
 }
 
 [[gnu::always_inline]] inline void check_write(thread& self, region range, const void* pc) {
+  if (self.unrecorded_stack.contains(range.begin)) return;
   if (!self.owns(range.begin)) {
     note_change(self);
     self.poll_budget = reads_between_polls;

@@ -31,7 +31,8 @@ struct patience {
 inline constexpr patience no_waiting{.waits = false};
 
 // Takes the step of an operation that needs `ready`. Returns 0, EBUSY, ETIMEDOUT or EINVAL.
-inline int attempt(thread& self, operation next, bool (*ready)(const thread&), patience limit) {
+[[gnu::always_inline]] inline int attempt(thread& self, operation next,
+                                          bool (*ready)(const thread&), patience limit) {
   if (!is_valid(limit.until)) return EINVAL;
   if (limit.waits) {
     take_blocking_step(self, next, {ready, deadline_at(limit.clock, limit.until)});

@@ -179,7 +179,10 @@ std::string save_replay(const settings& how, const findings& failed) {
 
 void require_valid_scenario(const std::string& scenario) {
   try {
-    if (!scenario.empty()) parse_json("[" + scenario + "]").at(0);  // as deep as it will be stored
+    if (scenario.empty()) return;
+    // In an array, to be as deep as it will be in the file.
+    if (parse_json("[" + scenario + "]").size() != 1)
+      throw std::runtime_error("it is not one value");
   } catch (const std::exception& error) {
     throw std::runtime_error(fmt::format("settings::scenario is not JSON: {}", error.what()));
   }

@@ -93,8 +93,8 @@ std::vector<Dwarf_Die> scopes_at(std::uintptr_t pc) {
 // "bool ns::queue<int>::push<true>(int&&) const" becomes "ns::queue::push".
 std::string plain_name(const char* symbol) {
   if (symbol == nullptr) return {};
-  const std::string full =
-      std::strncmp(symbol, "_Z", 2) == 0 ? boost::core::demangle(symbol) : symbol;
+  const std::string bare(symbol, std::strcspn(symbol, "."));  // without a suffix such as ".cold"
+  const std::string full = bare.starts_with("_Z") ? boost::core::demangle(bare.c_str()) : bare;
   std::string name;
   int depth = 0;
   bool after_parameters = false;

@@ -41,6 +41,9 @@ class minimiser {
       : body_(body), kind_(kind), step_limit_(step_limit), best_(std::move(steps)), plan_(best_) {}
 
   std::vector<step> result() && {
+    script original(best_, script::ending::open);
+    execute(body_, original, step_limit_);  // to learn its cost
+    best_.assign(steps_taken().begin(), steps_taken().end());
     edit_until_stable();
     if (search_for_fewer_deviations()) edit_until_stable();
     return std::move(best_);

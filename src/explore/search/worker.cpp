@@ -11,7 +11,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <iostream>
+#include <sstream>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -93,7 +95,11 @@ void warm_up_libraries() {
   static const std::ios_base::Init streams;
   capture_stack();
   prepare_symbols();
+  // Only now does libstdc++ take its locks and go through pthread_once. It must have done so before
+  // any run, in a worker that takes no snapshot too, or a stream would take other steps there.
   __libc_single_threaded = 0;
+  std::ifstream("/proc/self/maps").peek();
+  std::ostringstream() << 1.0;
 }
 
 }  // namespace
@@ -112,6 +118,7 @@ void become_worker(const settings& how, worker_mode mode, const std::function<vo
   worker.reporting = worker.tracing = mode != worker_mode::repeating;
   worker.under_debugger = mode == worker_mode::debugged;
   worker.root.tls = pthread_self();
+  current_fiber = &worker.root;
   catch_faults();
 
   // The caller's stack is part of the snapshot, so the search needs one of its own.

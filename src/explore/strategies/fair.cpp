@@ -7,7 +7,6 @@
 namespace heddle::explore::runtime {
 
 thread& fair_pick(thread& previous) {
-  constexpr unsigned yields_a_turn = 5;  // libstdc++ yields 4 times before it sleeps
   constexpr unsigned steps_a_turn = 4096;
   // Now and then even a stuck thread runs: it may be polling something that is not an atomic.
   const bool anyone = run.steps % steps_a_turn == steps_a_turn - 1;

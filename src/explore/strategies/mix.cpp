@@ -48,6 +48,7 @@ class searcher {
   }
 
   bool run_batch(std::uint64_t begin, bool is_leader) {
+    lay_tls_trap();
     const std::uint64_t end = begin + batch_size;
     unsigned expected_steps = 0;  // learnt within the batch only, so that any worker learns alike
     std::uint64_t index = begin;
@@ -57,7 +58,6 @@ class searcher {
       const strategy kind = is_mixed() ? mix_order[index % mix_period] : how_.strategy;
       if (kind == strategy::systematic) continue;
       sample(index, kind, expected_steps);
-      expected_steps = expected_steps == 0 ? run.steps : (3 * expected_steps + run.steps) / 4;
     }
     return index == end;
   }
@@ -68,16 +68,19 @@ class searcher {
       if (how_.shard == 0 && systematic_.begin_run()) {
         run_schedule(next_systematic_, strategy::systematic, systematic_);
       } else {
-        sample(next_systematic_, strategy::random, 0);
+        sample(next_systematic_, strategy::pct, leader_expected_steps_);
       }
     }
   }
 
-  void sample(std::uint64_t index, strategy kind, unsigned expected_steps) {
+  void sample(std::uint64_t index, strategy kind, unsigned& expected_steps) {
     const std::uint64_t seed = mix(mix(how_.seed, 0), index * how_.shards + how_.shard);
     const auto run_with = [&](auto& chosen) {
-      chosen.begin_run(seed, expected_steps);
-      run_schedule(index, kind, chosen);
+      do {
+        chosen.begin_run(seed, expected_steps);
+        run_schedule(index, kind, chosen);
+      } while (run.must_repeat);
+      expected_steps = expected_steps == 0 ? run.steps : (3 * expected_steps + run.steps) / 4;
     };
     if (kind == strategy::pct) return run_with(pct_);
     kind == strategy::pos ? run_with(pos_) : run_with(random_walk_);
@@ -85,6 +88,7 @@ class searcher {
 
   void run_schedule(std::uint64_t index, strategy kind, search_strategy& chosen) {
     const failure& outcome = execute(body_, chosen, how_.max_steps);
+    if (run.must_repeat) return;
     ++found_.schedules[static_cast<unsigned>(kind)];
     found_.total_steps += run.steps;
     if (outcome.kind == verdict::passed) return;
@@ -103,6 +107,7 @@ class searcher {
   const settings& how_;
   findings found_;
   std::uint64_t next_systematic_ = 0;
+  unsigned leader_expected_steps_ = 0;  // for the schedules that the systematic search leaves
   systematic systematic_;
   random_walk random_walk_;
   pct pct_;
@@ -112,6 +117,7 @@ class searcher {
 }  // namespace
 
 findings search(const std::function<void()>& body, search_progress& progress, bool is_leader) {
+  worker.counts_preemptions = false;
   return searcher(body, progress).search(is_leader);
 }
 

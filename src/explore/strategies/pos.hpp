@@ -20,10 +20,10 @@ class pos final : public sampler<pos> {
     if (performed.object == nullptr) return chosen;
     const bool writes = !only_reads(performed.kind);
     for (const thread* each : enabled_threads()) {
-      const bool conflicts =
-          (each->pending.object == performed.object) & (writes | !only_reads(each->pending.kind));
-      priorities_[each->id] ^=
-          (priorities_[each->id] ^ draw_priority()) * conflicts;  // branch-free
+      if ((each->pending.object == performed.object) & (each != &chosen) &
+          (writes | !only_reads(each->pending.kind))) {
+        priorities_[each->id] = draw_priority();
+      }
     }
     return chosen;
   }

@@ -20,22 +20,29 @@ class sampler : public search_strategy {
     deviation_gap_ = random_.among({0, 0, std::max(expected_steps / 2, 2U), 32, 8, 1});
     interruption_gap_ = random_.among({0, 0, 8, 32, std::max(expected_steps, 2U), 256});
     fair_from_ = static_cast<std::uint32_t>(worker.how->max_steps / 8);
-    polling_odds_ = random_.among({1, 1, 1, 1, 1, 2, 2, 8});
-    // No thread can tell whether a join has been put off. Putting off spawns too often would keep
-    // the last of many threads from ever meeting the first.
+    polling_odds_ = random_.among({1, 1, 1, 1, 1, 1, 2, patient});
+    // No thread can tell whether a join or a yield has been put off. Putting off spawns too often
+    // would keep the last of many threads from ever meeting the first.
     kinds_that_keep_turn_ = 1U << static_cast<unsigned>(op::join) |
+                            1U << static_cast<unsigned>(op::yield) |
                             unsigned{random_.one_in(2)} << static_cast<unsigned>(op::spawn);
     next_interruption_ = ~0U;
     next_detour_ = 0;
     static_cast<Order*>(this)->begin(expected_steps);
   }
 
+  bool can_repeat_run() const final { return true; }
+
   thread& pick(thread& previous) final {
     if (run.steps >= next_detour_) [[unlikely]] {
       if (thread* chosen = detour(previous)) return *chosen;
     }
     if ((kinds_that_keep_turn_ >> static_cast<unsigned>(previous.pending.kind) &
-         (previous.state == thread_state::enabled)) != 0) {
+         (previous.state == thread_state::enabled) & (previous.yields == 0)) != 0) {
+      return previous;
+    }
+    if (polling_odds_ == patient && previous.state == thread_state::enabled &&
+        previous.is_looping(1) && !has_polled_for_long(previous)) {
       return previous;
     }
     thread& chosen = static_cast<Order*>(this)->next(previous);
@@ -56,7 +63,8 @@ class sampler : public search_strategy {
  protected:
   // Always putting off a thread that polls would hide the bugs that need its spin to run out.
   bool gives_way(const thread& previous) {
-    const bool polls = (previous.spin.repeats() | previous.yields) != 0;
+    const bool polls = (unsigned{previous.spin.is_idle()} | previous.yields) != 0;
+    if (polling_odds_ == patient) return has_polled_for_long(previous);
     return polls && (polling_odds_ == 1 || random_.one_in(polling_odds_));
   }
 
@@ -68,8 +76,13 @@ class sampler : public search_strategy {
   random_source random_;
 
  private:
+  static constexpr unsigned patient = 0;  // as polling odds: a spin runs out, if it is short
   static constexpr std::uint32_t first_drawn = 1U << 30;
   static constexpr std::uint32_t stall_steps = 1000;
+
+  static bool has_polled_for_long(const thread& each) {
+    return each.spin.repeats() >= spin_detector::stuck_after || each.yields >= yields_a_turn;
+  }
 
   bool must_be_fair() const {
     return steps_without_change() >= stall_steps || run.steps >= fair_from_;
@@ -81,7 +94,8 @@ class sampler : public search_strategy {
   }
 
   void plan_deviation() {
-    run.next_deviation = deviation_gap_ == 0 ? ~0U : run.steps + 1 + random_.below(deviation_gap_);
+    run.next_deviation =
+        deviation_gap_ == 0 ? no_deviation : run.steps + 1 + random_.below(deviation_gap_);
   }
 
   thread* detour(thread& previous) {

@@ -14,6 +14,9 @@ class search_strategy {
  public:
   virtual ~search_strategy() = default;
 
+  // Whether its caller makes a run again when `run.must_repeat` is set.
+  virtual bool can_repeat_run() const { return false; }
+
   // Who takes the next step: an enabled thread, of which there is at least one, or an
   // interruptible one. `previous` took the last step, and may be blocked or finished by now.
   virtual thread& pick(thread& previous) = 0;

@@ -11,7 +11,7 @@ std::size_t slot_limit(systematic::role part) {
 }
 
 // Later rounds of a spin are no new places to be preempted at.
-bool is_deep_in_spin(const thread& each) { return each.spin.repeats() >= 2; }
+bool is_deep_in_spin(const thread& each) { return each.is_looping(2); }
 
 [[noreturn]] void fail_as_nondeterministic() {
   fail_run(verdict::error,
