@@ -7,3 +7,7 @@ set(thread_sanitizer_flags -fsanitize=thread -fno-omit-frame-pointer)
 # Left to recover, UBSan prints its report and exits 0.
 set(address_sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all
                             -fno-omit-frame-pointer)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It warns of the fences in moodycamel and Asio, though they are system headers.
+  list(APPEND thread_sanitizer_flags -Wno-tsan)
+endif()

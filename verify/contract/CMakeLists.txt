@@ -6,8 +6,6 @@ target_link_libraries(heddle_contract_support INTERFACE heddle_backends GTest::g
 target_compile_options(heddle_contract_support INTERFACE -O0)
 if(HEDDLE_SANITIZER)
   target_compile_definitions(heddle_contract_support INTERFACE HEDDLE_SANITIZED)
-  # g++ warns of moodycamel's fences, which its suppressions are for.
-  target_compile_options(heddle_contract_support INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS pool/*.cpp parts/*.cpp)

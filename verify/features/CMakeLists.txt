@@ -7,8 +7,4 @@ add_executable(heddle-feature-tests
 target_link_libraries(heddle-feature-tests PRIVATE heddle_contract_support heddle_tsan_suppressions
                                                    Boost::headers)
 target_compile_definitions(heddle-feature-tests PRIVATE ${HEDDLE_ASIO_COROUTINES})
-if(HEDDLE_SANITIZER STREQUAL "thread")
-  # g++ warns of the fences in Asio's own headers.
-  target_compile_options(heddle-feature-tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
-endif()
 add_test(NAME features COMMAND heddle-feature-tests)
