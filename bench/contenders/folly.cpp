@@ -1,5 +1,7 @@
 // folly's CPUThreadPoolExecutor.
 
+#if __has_include(<folly/Executor.h>)  // The linter reads this file with or without it.
+
 #include <folly/executors/CPUThreadPoolExecutor.h>
 #include <folly/executors/task_queue/LifoSemMPMCQueue.h>
 #include <folly/futures/Future.h>
@@ -49,3 +51,5 @@ const bool folly_entered = enter_pool<folly_pool>("folly", role::peer);
 
 }  // namespace
 }  // namespace heddle::bench
+
+#endif

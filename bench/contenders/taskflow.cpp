@@ -1,5 +1,7 @@
 // Taskflow's executor, without a graph.
 
+#if __has_include(<taskflow/taskflow.hpp>)  // The linter reads this file with or without it.
+
 #include <taskflow/taskflow.hpp>
 
 #include "bench/workloads/adapted_pool.hpp"
@@ -32,3 +34,5 @@ const bool taskflow_entered = enter_pool<taskflow_pool>("taskflow", role::peer);
 
 }  // namespace
 }  // namespace heddle::bench
+
+#endif

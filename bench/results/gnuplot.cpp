@@ -24,7 +24,8 @@ std::string output_of_gnuplot(const std::string& commands) {
   const std::unique_ptr<std::FILE, decltype(close_file)> input(std::tmpfile());
   if (!input) throw std::runtime_error("cannot make a temporary file for gnuplot");
   std::fputs(commands.c_str(), input.get());
-  std::rewind(input.get());
+  if (std::fseek(input.get(), 0, SEEK_SET) != 0)
+    throw std::runtime_error("cannot write to gnuplot");
   std::FILE* output = popen(fmt::format("gnuplot -d /dev/fd/{}", fileno(input.get())).c_str(), "r");
   if (output == nullptr) throw std::runtime_error("cannot start gnuplot");
   std::string text;

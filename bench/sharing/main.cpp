@@ -19,10 +19,12 @@ constexpr int threads_a_side = 4;
 constexpr int tree_depth = 13;
 constexpr int observed_tasks = 2 << tree_depth;
 
-// Yielding spreads the tasks over all the threads, however few the CPUs.
+// Yielding spreads the tasks over all the threads, however few the CPUs. On a busy machine
+// each yield costs a time slice, so not every task does.
 void take_turn() {
+  static thread_local int turns = 0;
   end_task();
-  std::this_thread::yield();
+  if (++turns % 32 == 0) std::this_thread::yield();
 }
 
 // The workers are held while the producers post, so that none spins or sleeps.
