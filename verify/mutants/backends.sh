@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Faults in the backends. Each is: mutant NAME BACKEND FILE TEXT REPLACEMENT
+# Faults in the backends. Each is: mutant NAME BACKEND FILE TEXT REPLACEMENT [RACE]
 
 mutant bound-not-checked-under-lock mutex queues/mutex_queue.hpp \
   'if (closed_ || size() >= capacity_)' 'if (closed_)'

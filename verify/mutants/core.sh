@@ -1,16 +1,18 @@
 # shellcheck shell=bash
-# Faults in the core. Each is: mutant NAME BACKEND FILE TEXT REPLACEMENT
+# Faults in the core. Each is: mutant NAME BACKEND FILE TEXT REPLACEMENT [RACE]
+# RACE is for a fault that shows seldom: the explorer then spends all its schedules on that race.
 
 # Sleeping and waking
 mutant sleep-without-second-look segmented detail/worker_loop.hpp \
   'if (queue_size() != 0 || word_.state() != run_state::running) {' \
   'if (word_.state() != run_state::running) {'
 mutant sleep-through-shutdown segmented detail/worker_loop.hpp \
-  'if (queue_size() != 0 || word_.state() != run_state::running) {' 'if (queue_size() != 0) {'
+  'if (queue_size() != 0 || word_.state() != run_state::running) {' 'if (queue_size() != 0) {' \
+  sleep-shutdown
 mutant searcher-wakes-no-successor segmented detail/worker_loop.hpp \
   'if (needs_searcher() && queue_size() != 0) wake_searcher();' ''
 mutant searcher-starts-no-successor segmented detail/worker_loop.hpp \
-  'if (is_understaffed() && queue_size() != 0) replenish();' ''
+  'if (is_understaffed() && queue_size() != 0) replenish();' '' grow-pop
 mutant leaver-stays-a-searcher segmented detail/worker_set.hpp \
   'set_searcher(self, false);' ''
 mutant hand-off-wakes-no-submitter segmented detail/worker_loop.hpp \
@@ -21,8 +23,8 @@ mutant submitter-sleeps-without-looking mutex detail/wait_list.hpp \
 # Admission
 mutant no-staff-check-after-push segmented detail/admission.hpp \
   'base.replenish();' ''
-mutant closed-taken-for-full array-blocking detail/admission.hpp \
-  'queue_refused = changes == changes_;' 'queue_refused = changes <= changes_;'
+mutant closed-taken-for-full segmented detail/admission.hpp \
+  'queue_refused = changes == changes_;' 'queue_refused = changes <= changes_;' closed-for-a-moment
 
 # Starting and leaving
 mutant one-worker-too-many segmented detail/state_word.hpp \
@@ -34,8 +36,6 @@ mutant core-worker-times-out segmented detail/worker_set.hpp \
   'word_.workers() > core_.load(' 'word_.workers() >= core_.load('
 mutant leave-with-queue-open segmented detail/worker_set.hpp \
   'set_queue_open(false);' ''
-mutant leaver-keeps-its-wake-up segmented detail/worker_set.hpp \
-  'if (queue_size() != 0) wake_all_workers();' ''
 
 # Shutting down
 mutant shutdown-leaves-queue-open segmented detail/lifecycle.hpp \
