@@ -23,7 +23,7 @@ constexpr int blocked_seconds_limit = 3;
 constexpr int busy_seconds_limit = 20;
 
 std::string describe_signal(int signal, std::uintptr_t address) {
-  const std::string name = fmt::format("SIG{}", sigabbrev_np(signal));
+  std::string name = fmt::format("SIG{}", sigabbrev_np(signal));
   if (signal != SIGSEGV) return name;
   if (space::stacks.contains(address)) return name + ", a stack overflow";
   return name + (address < page_size ? ", through a null or wild pointer" : ", at a bad address");

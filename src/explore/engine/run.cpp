@@ -12,7 +12,7 @@
 namespace heddle::explore::runtime {
 namespace {
 
-constexpr unsigned runs_between_closings = 32;  // a system call costs as much as a small run
+constexpr unsigned runs_between_closings = 64;  // a system call costs as much as a small run
 
 failure verdict_of_run;
 

@@ -53,6 +53,7 @@ struct run_state {
   unsigned enabled_count = 0;
   unsigned guarded_count = 0;  // threads whose pending operation has a `ready` test
   unsigned freezing_count = 0;
+  unsigned sleeper_count = 0;  // threads in a step that may time out or wake spuriously
   std::uintptr_t memory_top = space::run_memory.begin + sizeof(clock_block);
 
   instant now = 0;

@@ -140,7 +140,9 @@ wake_reason take_blocking_step(thread& self, const operation& next, const blocke
     trace_waiting(self);
   self.waits = until;
   self.woken_by = wake_reason::ready;
+  const bool sleeps = until.deadline != never || until.may_wake_spuriously;
   run.guarded_count += guarded;
+  run.sleeper_count += sleeps;
   if (!ready) {
     disable(self, thread_state::blocked);
     arm_timer(self);
@@ -148,6 +150,7 @@ wake_reason take_blocking_step(thread& self, const operation& next, const blocke
   schedule(self);
   if (self.state == thread_state::blocked) self.woken_by = interrupt(self);
   run.guarded_count -= guarded;
+  run.sleeper_count -= sleeps;
   self.waits.ready = nullptr;
   if (worker.tracing) trace_wake_reason(self.woken_by);
   return self.woken_by;

@@ -79,7 +79,8 @@ template <op Kind>
       }
       const bool superseded =
           writes || (earlier.kind == record_kind::read && earlier.thread == self.id);
-      if (superseded && (earlier.bytes &= ~bytes) == 0) {
+      if (superseded) earlier.bytes &= ~bytes;
+      if (earlier.bytes == 0) {
         *link = earlier.next;
         spare = &earlier;
         continue;

@@ -90,6 +90,7 @@ void call_watchers(const volatile void* object, word old, word value);
 // libstdc++ counts the waiters of atomic::wait() in a table. It reads the count after a release
 // that the standard does not order before the read, though every processor does. A stale read there
 // would accuse each std::latch of a lost wake-up, so there are none.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): only a declaration
 [[gnu::weak, gnu::visibility("default")]] extern char library_wait_table[] __asm__(
     "_ZZNSt8__detail18__waiter_pool_base6_S_forEPKvE3__w");
 

@@ -43,7 +43,7 @@ std::string object_names::heap_name(std::uintptr_t address) {
 // The owner's frames are known only at its own events. Its next one shows where it is now.
 std::string object_names::stack_name(std::uintptr_t address, std::size_t when) const {
   const unsigned owner = space::stacks.owner(address);
-  const auto name_at = [&](auto first, auto last) {
+  const auto name_at = [&](const auto& first, const auto& last) {
     const auto found =
         std::find_if(first, last, [&](const event& each) { return each.thread == owner; });
     return found == last ? std::string() : local_name(address, found->stack);
@@ -62,9 +62,9 @@ std::string object_names::name(std::uintptr_t address, std::size_t when) {
     return member.empty() ? with_offset(named->name, offset) : named->name + member;
   }
   const bool on_stack = space::stacks.contains(address);
-  const std::string found = on_stack                                ? stack_name(address, when)
-                            : space::program_heap.contains(address) ? heap_name(address)
-                                                                    : static_name(address);
+  std::string found = on_stack                                ? stack_name(address, when)
+                      : space::program_heap.contains(address) ? heap_name(address)
+                                                              : static_name(address);
   if (!found.empty()) return found;
   return fmt::format("{}#{}", on_stack ? "local" : "object",
                      nameless_.try_emplace(address, nameless_.size() + 1).first->second);

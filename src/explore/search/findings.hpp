@@ -42,6 +42,7 @@ struct findings {
   unsigned stale_reads = 0;
 };
 
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): made as the library loads, by one thread
 inline std::set<std::string, std::less<>> outcomes_seen;
 
 }  // namespace heddle::explore::runtime

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint64_t batch_size = 128;
 constexpr strategy mix_order[] = {strategy::systematic, strategy::pos, strategy::pct,
-                                  strategy::random,     strategy::pos, strategy::pct,
+                                  strategy::random,     strategy::pct, strategy::pct,
                                   strategy::random,     strategy::pct};
 constexpr std::uint64_t mix_period = std::size(mix_order);
 

@@ -11,13 +11,15 @@
 
 namespace heddle::explore::runtime {
 
+inline constexpr std::uint32_t first_drawn = 1U << 30;  // of the priorities
+
 // `Order` gives begin(expected_steps), next(previous) and promote(interrupted).
 template <class Order>
 class sampler : public search_strategy {
  public:
   void begin_run(std::uint64_t seed, unsigned expected_steps) {
     random_.seed(seed);
-    deviation_gap_ = random_.among({0, 0, std::max(expected_steps / 2, 2U), 32, 8, 1});
+    deviation_gap_ = random_.among({0, 0, 0, std::max(expected_steps / 2, 2U), 32, 8, 1});
     interruption_gap_ = random_.among({0, 0, 8, 32, std::max(expected_steps, 2U), 256});
     fair_from_ = static_cast<std::uint32_t>(worker.how->max_steps / 8);
     polling_odds_ = random_.among({1, 1, 1, 1, 1, 1, 2, patient});
@@ -27,14 +29,14 @@ class sampler : public search_strategy {
                             1U << static_cast<unsigned>(op::yield) |
                             unsigned{random_.one_in(2)} << static_cast<unsigned>(op::spawn);
     next_interruption_ = ~0U;
-    next_detour_ = 0;
+    next_stall_check_ = 0;
     static_cast<Order*>(this)->begin(expected_steps);
   }
 
   bool can_repeat_run() const final { return true; }
 
   thread& pick(thread& previous) final {
-    if (run.steps >= next_detour_) [[unlikely]] {
+    if (run.steps >= next_detour()) [[unlikely]] {
       if (thread* chosen = detour(previous)) return *chosen;
     }
     if ((kinds_that_keep_turn_ >> static_cast<unsigned>(previous.pending.kind) &
@@ -48,7 +50,7 @@ class sampler : public search_strategy {
     thread& chosen = static_cast<Order*>(this)->next(previous);
     // Starting is no step that others could notice, so it does not use up a turn.
     run.turn_end = std::min(
-        std::max(run.turn_end, run.steps + 1) + (chosen.pending.kind == op::start), next_detour_);
+        std::max(run.turn_end, run.steps + 1) + (chosen.pending.kind == op::start), next_detour());
     return chosen;
   }
 
@@ -77,7 +79,6 @@ class sampler : public search_strategy {
 
  private:
   static constexpr unsigned patient = 0;  // as polling odds: a spin runs out, if it is short
-  static constexpr std::uint32_t first_drawn = 1U << 30;
   static constexpr std::uint32_t stall_steps = 1000;
 
   static bool has_polled_for_long(const thread& each) {
@@ -88,9 +89,13 @@ class sampler : public search_strategy {
     return steps_without_change() >= stall_steps || run.steps >= fair_from_;
   }
 
-  void plan_interruption(std::uint32_t now) {
+  std::uint32_t next_detour() const {
+    return std::min(next_stall_check_, run.sleeper_count != 0 ? next_interruption_ : ~0U);
+  }
+
+  void plan_detours(std::uint32_t now) {
     next_interruption_ = interruption_gap_ == 0 ? ~0U : now + 1 + random_.below(interruption_gap_);
-    next_detour_ = std::min({next_interruption_, now + stall_steps, fair_from_});
+    next_stall_check_ = std::min(now + stall_steps, fair_from_);
   }
 
   void plan_deviation() {
@@ -101,8 +106,8 @@ class sampler : public search_strategy {
   thread* detour(thread& previous) {
     if (run.steps == 0) plan_deviation();
     if (must_be_fair()) return &fair_pick(previous);
-    const bool due = run.steps >= next_interruption_;
-    plan_interruption(run.steps);
+    const bool due = run.steps == next_interruption_;  // later, nobody was asleep for it
+    plan_detours(run.steps);
     if (!due) return nullptr;
     thread* chosen = nullptr;
     unsigned candidates = 0;
@@ -118,7 +123,7 @@ class sampler : public search_strategy {
   unsigned deviation_gap_ = 0;  // the most steps between two; 0 is never
   unsigned interruption_gap_ = 0;
   std::uint32_t next_interruption_ = 0;
-  std::uint32_t next_detour_ = 0;
+  std::uint32_t next_stall_check_ = 0;
   std::uint32_t fair_from_ = 0;
 
   sampler() = default;

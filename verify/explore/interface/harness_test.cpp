@@ -15,11 +15,11 @@ TEST(harness, names_and_notes_reach_the_report) {
   const auto found = check_quietly({}, [] {
     const auto state = std::make_unique<std::atomic<int>>(0);
     explore::name(*state, "door", [](std::uint64_t value) { return value == 0 ? "shut" : "open"; });
-    std::jthread([&] {
+    std::thread([&] {
       pthread_setname_np(pthread_self(), "porter");
       explore::note("about to open");
       *state = 1;
-    });
+    }).join();
     require(*state == 0);
   });
   for (const char* part : {"door", " open ", "T1: porter", "-- about to open"}) {

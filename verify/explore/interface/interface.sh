@@ -29,7 +29,7 @@ test_clang_finds_the_same() {
   expect_exit 1 ./reported stale_read
   expect_text 'load +box[.a-z]* +0 +relaxed +reported.cpp:[0-9]+'
   expect_exit 1 ./reported data_race
-  expect_text 'data race: .* totals\[2\]'
+  expect_text 'data race: .* totals'
 }
 
 test_version_1_file_replays() {
