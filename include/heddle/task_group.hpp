@@ -34,6 +34,7 @@ class task_group final : detail::job_group {
     if (!have_all_ended()) {
       if (std::uncaught_exceptions() > exceptions_at_birth_) cancel();
       while (detail::group_member* own = detail::group_member::held_here(*this)) disown(*own);
+      submission::orphan_all(*this);
       await_members(detail::never);
     }
     // A member that has ended may still be waking the waiters, and its submitter listing it.
@@ -95,6 +96,28 @@ class task_group final : detail::job_group {
  private:
   using member_ref = detail::job_ref<detail::group_member>;
 
+  // A call of `submit` on this thread. Under some policies its member ends inside that call, and so
+  // may destroy the group there.
+  struct [[gnu::visibility("default")]] submission {
+    explicit submission(task_group& target) noexcept : group(&target) { innermost = this; }
+    submission(const submission&) = delete;
+    submission& operator=(const submission&) = delete;
+    ~submission() { innermost = outer; }
+
+    static void orphan_all(task_group& ending) noexcept {
+      const std::lock_guard lock(ending.lock_);
+      for (submission* each = innermost; each != nullptr; each = each->outer) {
+        if (each->group != &ending) continue;
+        each->group = nullptr;
+        --ending.unlisted_;
+      }
+    }
+
+    task_group* group;
+    submission* outer = innermost;
+    static inline constinit thread_local submission* innermost = nullptr;
+  };
+
   static constexpr std::size_t spares_kept = 1024;
 
   void add(task& work, priority urgency, bool takes_token) {
@@ -133,11 +156,15 @@ class task_group final : detail::job_group {
   void submit(task& work, priority urgency, const std::stop_source& stop, bool cancelled) {
     member_ref member;
     task entry;
+    submission attempt(*this);
     const detail::scope_exit conclude([&] {
-      if (entry) member->leave_group();
+      if (attempt.group == nullptr) return;
+      if (entry) {
+        member->leave_group();
+        member->empty_into(work);  // it may own the group, so `run` destroys it
+      }
       if (entry || !member) {
         entry.reset();
-        work.reset();
         count_end();
       }
       std::unique_lock lock(lock_);

@@ -151,6 +151,18 @@ TEST_P(task_groups, may_be_destroyed_but_not_waited_for_by_a_member) {
   expect_counts(pool.stats(), "completed 3");
 }
 
+TEST_P(task_groups, may_be_destroyed_by_a_member_that_ends_inside_run) {
+  for (const rejection rule : {rejection::caller_runs, rejection::discard, rejection::abort}) {
+    auto pool = make_full(rule);
+    auto owned = std::make_unique<task_group>(pool);
+    task_group& group = *owned;
+    EXPECT_THROWS(group.run([owner = std::move(owned), count = work.task()] { count(); }),
+                  rule == rejection::abort ? rejected(reject_reason::full) : "nothing");
+    EXPECT_EQ(work.runs.exchange(0), rule == rejection::caller_runs ? 1 : 0);
+    EXPECT_EQ(work.alive, 0);
+  }
+}
+
 TEST_P(task_groups, give_each_member_one_fate_in_a_race_with_cancel_and_shutdown) {
   for (int round = 0; round < race_rounds; ++round) {
     auto pool = make({.core_workers = 2, .on_full = rejection::discard});
