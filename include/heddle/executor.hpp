@@ -15,6 +15,9 @@ namespace detail {
 template <class Queue>
 using pool_for = pool_on<std::conditional_t<queue_backend<Queue>, Queue, segmented_queue<task>>>;
 
+// A better match for `{}` than both `options` and `executor`, which tie.
+enum class empty_braces {};
+
 }  // namespace detail
 
 // A thread pool. Its calls are in executor_interface.hpp.
@@ -25,6 +28,7 @@ class executor : public executor_interface<detail::pool_for<Queue<task>>> {
 
  public:
   executor() : executor(options{}) {}
+  explicit executor(detail::empty_braces /*defaults*/) : executor() {}
 
   // Starts no thread. Throws std::invalid_argument, naming the field, for a bad option.
   explicit executor(options settings)

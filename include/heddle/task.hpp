@@ -68,9 +68,10 @@ class task {
  public:
   task() noexcept {}
 
-  // Throws std::invalid_argument if the callable is empty.
+  // Throws std::invalid_argument if the callable is empty. The constraint does not ask whether it
+  // can be copied or moved: for one that is itself built from a task, that question is circular.
   template <class F>
-    requires(!std::same_as<std::remove_cvref_t<F>, task> && detail::task_callable<F>)
+    requires(!std::same_as<std::remove_cvref_t<F>, task> && detail::runnable<std::decay_t<F>>)
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it is constrained
   task(F&& callable, priority urgency = {}) {
     using callable_type = std::decay_t<F>;

@@ -15,9 +15,10 @@ concept takes_stop_token =
     std::invocable<F&, std::stop_token> || std::invocable<F, std::stop_token>;
 
 template <class F>
-concept task_callable = std::constructible_from<std::decay_t<F>, F> &&
-                        (takes_stop_token<std::decay_t<F>> || std::invocable<std::decay_t<F>&> ||
-                         std::invocable<std::decay_t<F>>);
+concept runnable = takes_stop_token<F> || std::invocable<F&> || std::invocable<F>;
+
+template <class F>
+concept task_callable = std::constructible_from<std::decay_t<F>, F> && runnable<std::decay_t<F>>;
 
 // A callable is called once, so it may be one that consumes itself.
 template <class F, class... Arguments>

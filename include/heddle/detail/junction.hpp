@@ -58,7 +58,7 @@ class junction final : public dependent_job<Result>,
     // audit: `unlisten` must follow every `listen`, or a source would go on being waited for
     if (Wanted == awaiting::all || !other_came_.exchange(true, std::memory_order_acq_rel)) return 0;
     std::size_t stopped = 0;
-    for (const job_ref<>& source : sources_) stopped += source->unlisten() ? 1 : 0;
+    for (const job_ref<>& source : sources_) stopped += source->unlisten() ? 1U : 0U;
     return stopped;
   }
 

@@ -40,6 +40,8 @@ class [[gnu::visibility("default")]] submitter_mark {
 
   static void await_none(const void* pool) noexcept {
     for (const record* each = records.first(); each != nullptr; each = each->next) {
+      // A failed start can run `on_terminated` inside a submission, which then shares the pool.
+      if (each == mine) continue;
       // Acquire: from the stores above, so the submitter's last use of the pool is over.
       for (straggler_backoff backoff; each->pool.load(std::memory_order_acquire) == pool;) {
         backoff.pause();

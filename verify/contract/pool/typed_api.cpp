@@ -38,6 +38,27 @@ TEST(typed_api, options_take_plain_integers_and_any_duration) {
   EXPECT_EQ(now.keep_alive.count(), 1'500'000'000);
 }
 
+TEST(typed_api, empty_braces_are_the_default_options) {
+  const executor<> pool({});
+  EXPECT_EQ(pool.settings().core_workers, executor<>().settings().core_workers);
+}
+
+TEST(typed_api, a_callable_may_be_built_from_a_task) {
+  struct decorated {
+    explicit decorated(task plain) : inner(std::make_shared<task>(std::move(plain))) {}
+    void operator()() const { (*inner)(); }
+
+    std::shared_ptr<task> inner;
+  };
+  tally work;
+  executor<> pool;
+  const decorated copied(work.task());
+  pool.execute(copied);
+  pool.submit(decorated(work.task()));
+  pool.wait_idle();
+  EXPECT_EQ(work.runs, 2);
+}
+
 // Unlike Java, which has no destructor.
 TEST(typed_api, the_destructor_waits_until_idle_so_that_tasks_may_submit_children) {
   tally work;
@@ -66,6 +87,37 @@ TEST(typed_api, a_task_may_delete_its_executor) {
     await([&] { return state.alive == 0; });
     ASSERT_EQ(state.runs, 1);
   }
+}
+
+TEST(typed_api, on_terminated_may_delete_the_executor_inside_a_submission_whose_start_fails) {
+  struct when_moved {
+    explicit when_moved(std::function<void()>& once) : action(&once) {}
+    when_moved(when_moved&& other) noexcept : action(other.action) {
+      if (*action) std::exchange(*action, nullptr)();
+    }
+    void operator()() const {}
+
+    std::function<void()>* action;
+  };
+  const gate busy;
+  std::unique_ptr<executor<>> pool;
+  const auto before_start = [&](int start) {
+    if (start == 3) {  // the submitter's, which outlasts the only worker
+      pool->shutdown();
+      busy.open();
+      await_workers(*pool, 1);
+    }
+    if (start > 1) fail();
+  };
+  pool = std::make_unique<executor<>>(options{.core_workers = 1,
+                                              .thread_factory = factory_with(before_start),
+                                              .on_terminated = [&] { pool.reset(); }});
+  pool->execute(busy.hold());
+  std::function<void()> during_push;
+  task late{when_moved(during_push)};
+  during_push = [&] { background([&] { pool->resize(2, 2); }).join(); };
+  EXPECT_TRUE(pool->try_execute(std::move(late)));
+  EXPECT_EQ(pool, nullptr);
 }
 
 TEST(typed_api, moving_an_executor_keeps_its_tasks_and_assigning_ends_the_old_pool) {
