@@ -48,10 +48,10 @@ class task_group final : detail::job_group {
 
   // As the pool's `execute`.
   template <detail::task_callable F>
-  void run(F&& callable, priority urgency = {}) {
+  void run(F&& callable, std::optional<priority> urgency = {}) {
     task work(std::forward<F>(callable));
     detail::refuse_empty(work);
-    add(work, urgency, detail::takes_stop_token<std::decay_t<F>>);
+    add(work, urgency.value_or(work.urgency()), detail::takes_stop_token<std::decay_t<F>>);
   }
 
   // Waits until no member is left. Then throws the first exception of a member, or cancelled_error

@@ -163,6 +163,18 @@ TEST_P(task_groups, may_be_destroyed_by_a_member_that_ends_inside_run) {
   }
 }
 
+TEST(task_group_priority, is_that_of_a_task_unless_one_is_given) {
+  executor<priority_queue> owned(presets::single());
+  held_pool pool(owned, 1);
+  task_group group(pool);
+  std::string order;
+  group.run(task([&] { order += 'c'; }, priority{9}), priority{-1});
+  group.run([&] { order += 'b'; });
+  group.run(task([&] { order += 'a'; }, priority{1}));
+  pool.drain();
+  EXPECT_EQ(order, "abc");
+}
+
 TEST_P(task_groups, give_each_member_one_fate_in_a_race_with_cancel_and_shutdown) {
   for (int round = 0; round < race_rounds; ++round) {
     auto pool = make({.core_workers = 2, .on_full = rejection::discard});
