@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <utility>
 
 #include <heddle/executor.hpp>
@@ -21,8 +22,10 @@ class any_executor : public executor_interface<detail::pool> {
       : any_executor(std::make_shared<executor<Queue>>(std::move(owned))) {}
 
   template <template <class> class Queue>
-  any_executor(const std::shared_ptr<executor<Queue>>& shared) noexcept
-      : executor_interface({shared, shared->pool_.get()}) {}
+  any_executor(const std::shared_ptr<executor<Queue>>& shared)
+      : executor_interface({shared, shared ? shared->pool_.get() : nullptr}) {
+    if (!pool_) throw std::invalid_argument("heddle: any_executor was given no executor");
+  }
 };
 
 }  // namespace heddle

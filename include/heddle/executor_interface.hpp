@@ -2,9 +2,11 @@
 // A callable is `f()` or `f(std::stop_token)`; an empty one throws std::invalid_argument.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -27,7 +29,7 @@ class executor_interface {
  public:
   // If the pool cannot take the task, its policy decides. If this throws, the task never runs.
   template <detail::task_callable F>
-  void execute(F&& callable, std::optional<priority> urgency = {}) {
+  void execute(F&& callable, std::optional<priority> urgency = {}) const {
     task work = make_task(std::forward<F>(callable), urgency);
     post(work);
   }
@@ -35,20 +37,20 @@ class executor_interface {
   // False if the pool is saturated or shut down; applies no policy. A `heddle::task` that is
   // refused stays with the caller.
   template <detail::task_callable F>
-  bool try_execute(F&& callable, std::optional<priority> urgency = {}) {
+  bool try_execute(F&& callable, std::optional<priority> urgency = {}) const {
     return try_execute_for(std::forward<F>(callable), std::chrono::seconds(0), urgency);
   }
 
   // The same, but waits for room. On the pool's own worker it runs the task rather than wait.
   template <detail::task_callable F>
-  bool try_execute_for(F&& callable, timeout span, std::optional<priority> urgency = {}) {
+  bool try_execute_for(F&& callable, timeout span, std::optional<priority> urgency = {}) const {
     task&& work = make_task(std::forward<F>(callable), urgency);
     Pool& host = *pool_;
     return Pool::try_push_quickly(host, work) || host.try_admit(work, detail::deadline_after(span));
   }
 
   template <detail::task_callable F>
-  future<detail::result_of<F>> submit(F&& callable, std::optional<priority> urgency = {}) {
+  future<detail::result_of<F>> submit(F&& callable, std::optional<priority> urgency = {}) const {
     const priority chosen = urgency.value_or(own_urgency(callable));
     auto& state = make_job(std::forward<F>(callable), nullptr);
     future<detail::result_of<F>> result(state);
@@ -59,14 +61,14 @@ class executor_interface {
 
   // `co_await` on it continues the coroutine as a task of the pool. If that task is rejected or
   // dropped, the `co_await` throws rejected_error or cancelled_error.
-  [[nodiscard]] detail::schedule_awaiter schedule(priority urgency = {}) noexcept {
+  [[nodiscard]] detail::schedule_awaiter schedule(priority urgency = {}) const noexcept {
     return {*pool_, urgency};
   }
 
   // Runs a range of callables and returns their futures, all ready, in the same order. A timeout
   // cancels those that are unfinished, and a rejection all of them.
   template <std::ranges::input_range Range>
-  auto invoke_all(Range&& callables, timeout span = timeout::forever()) {
+  auto invoke_all(Range&& callables, timeout span = timeout::forever()) const {
     const detail::deadline limit = detail::deadline_after(span);
     futures_for<Range> results;
     detail::batch members(*pool_, detail::batch::goal::all);
@@ -78,7 +80,7 @@ class executor_interface {
   // Returns the first success and cancels the rest. Throws the last failure if all fail, and
   // cancelled_error on a timeout.
   template <std::ranges::input_range Range>
-  decltype(auto) invoke_any(Range&& callables, timeout span = timeout::forever()) {
+  decltype(auto) invoke_any(Range&& callables, timeout span = timeout::forever()) const {
     const detail::deadline limit = detail::deadline_after(span);
     futures_for<Range> results;
     detail::batch members(*pool_, detail::batch::goal::first_success);
@@ -88,41 +90,52 @@ class executor_interface {
     return results[members.deciding_member()].get();
   }
 
+  template <class F>
+  auto invoke_all(std::initializer_list<F> callables, timeout span = timeout::forever()) const {
+    return invoke_all(std::ranges::subrange(callables), span);
+  }
+
+  template <class F>
+  decltype(auto) invoke_any(std::initializer_list<F> callables,
+                            timeout span = timeout::forever()) const {
+    return invoke_any(std::ranges::subrange(callables), span);
+  }
+
   // Waits for a moment at which no task is queued or running. The waiting calls throw
   // std::logic_error inside the pool's own tasks and hooks.
-  void wait_idle() { pool_->wait_idle(detail::never); }
-  bool wait_idle(timeout span) { return pool_->wait_idle(detail::deadline_after(span)); }
+  void wait_idle() const { pool_->wait_idle(detail::never); }
+  bool wait_idle(timeout span) const { return pool_->wait_idle(detail::deadline_after(span)); }
 
   // Refuses new tasks and lets the accepted ones finish. Does not wait.
-  void shutdown() noexcept { pool_->shutdown(); }
+  void shutdown() const noexcept { pool_->shutdown(); }
 
   // Also requests stop on the running tasks, and returns the queued ones with their futures
   // cancelled. If it throws std::bad_alloc, nothing has changed.
-  std::vector<task> shutdown_now() { return pool_->shutdown_now(); }
+  std::vector<task> shutdown_now() const { return pool_->shutdown_now(); }
 
-  bool await_termination(timeout span = timeout::forever()) {
+  bool await_termination(timeout span = timeout::forever()) const {
     return pool_->await_termination(detail::deadline_after(span));
   }
 
   // Starts idle workers up to the core size, or until a start fails. Returns how many.
-  std::size_t prestart() { return pool_->prestart(); }
+  std::size_t prestart() const { return pool_->prestart(); }
 
   // Workers above the new maximum leave as they finish their tasks.
-  void resize(std::int64_t core_workers, std::int64_t max_workers) {
+  void resize(std::integral auto core_workers, std::integral auto max_workers) const {
     pool_->resize(detail::checked_limits(core_workers, max_workers));
   }
 
-  void set_keep_alive(timeout keep_alive) {
+  void set_keep_alive(timeout keep_alive) const {
     pool_->reconfigure([span = detail::checked_keep_alive(keep_alive)](heddle::options& live) {
       live.keep_alive = span;
     });
   }
 
-  void set_core_timeout(bool core_timeout) {
+  void set_core_timeout(bool core_timeout) const {
     pool_->reconfigure([=](heddle::options& live) { live.core_timeout = core_timeout; });
   }
 
-  void set_on_full(rejection_policy policy) {
+  void set_on_full(rejection_policy policy) const {
     pool_->reconfigure([&](heddle::options& live) { std::swap(live.on_full, policy); });
   }
 
@@ -166,18 +179,21 @@ class executor_interface {
   }
 
   template <class F>
-  auto& make_job(F&& callable, detail::job_group* group) {
+  auto& make_job(F&& callable, detail::job_group* group) const {
     detail::refuse_empty(callable);
     return *new detail::typed_job<std::decay_t<F>>(*pool_, group, std::forward<F>(callable));
   }
 
-  void post(task& work) { Pool::post(*pool_, work); }
+  void post(task& work) const { Pool::post(*pool_, work); }
 
   // Moves from a container that is given away; else copies, or borrows what cannot be copied.
   template <class Range, class Element>
   static decltype(auto) member_from(Element&& element) {
-    if constexpr (!std::is_lvalue_reference_v<Element> ||
-                  !(std::is_lvalue_reference_v<Range> || std::ranges::view<Range>)) {
+    // A range that only refers to its elements does not pass its constness on to them.
+    constexpr bool given_away =
+        !std::is_lvalue_reference_v<Range> && !std::ranges::view<Range> &&
+        requires { requires !std::same_as<std::ranges::range_reference_t<const Range>, Element>; };
+    if constexpr (!std::is_lvalue_reference_v<Element> || given_away) {
       return static_cast<std::remove_reference_t<Element>&&>(element);
     } else if constexpr (std::is_copy_constructible_v<std::decay_t<Element>>) {
       return std::forward<Element>(element);
@@ -192,7 +208,7 @@ class executor_interface {
       std::declval<std::ranges::range_reference_t<Range>>()))>>>;
 
   template <class Range>
-  void gather(Range&& callables, detail::batch& members, futures_for<Range>& results) {
+  void gather(Range&& callables, detail::batch& members, futures_for<Range>& results) const {
     if constexpr (std::ranges::sized_range<Range>) {
       results.reserve(std::ranges::size(callables));
       members.reserve(std::ranges::size(callables));

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
+#include <concepts>
 
 #include <heddle/options.hpp>
 
 namespace heddle::presets {
 
-inline options fixed(std::int64_t workers) {
+options fixed(std::integral auto workers) {
   return {.core_workers = workers, .max_workers = workers};
 }
 
@@ -24,7 +24,7 @@ inline options cached(timeout keep_alive = std::chrono::seconds(60)) {
 }
 
 // Up to `workers` threads, and none while there is nothing to do.
-inline options elastic(std::int64_t workers, timeout keep_alive = std::chrono::seconds(60)) {
+options elastic(std::integral auto workers, timeout keep_alive = std::chrono::seconds(60)) {
   return {.core_workers = workers,
           .max_workers = workers,
           .keep_alive = keep_alive,

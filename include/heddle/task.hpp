@@ -29,8 +29,11 @@ class boxed_callable {
   boxed_callable(std::in_place_t, Source&& source)
       : box_(new box(std::in_place, std::forward<Source>(source))) {}
 
-  void operator()(const std::stop_token& stop) {
-    static_cast<void>(call_task(box_->callable, stop));
+  // Copying a token writes to a shared count, so only a callable that wants one gets one.
+  template <class... Token>
+    requires(sizeof...(Token) == (takes_stop_token<F> ? 1 : 0))
+  void operator()(Token&&... stop) {
+    static_cast<void>(detail::call_once(box_->callable, std::forward<Token>(stop)...));
   }
 
  private:

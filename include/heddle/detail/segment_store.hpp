@@ -20,7 +20,7 @@ template <class T, std::size_t Slots>
 struct segment {
   using flags = std::array<std::atomic<std::uint8_t>, Slots>;
 
-  std::array<slot<T>, Slots> slots;
+  std::array<slot<T>, Slots> cells;  // not `slots`, which Qt defines away
   alignas(cache_line) flags filled{};
   alignas(cache_line) flags vacated{};
   alignas(cache_line) std::uint8_t stamp = 1;

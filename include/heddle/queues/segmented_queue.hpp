@@ -52,8 +52,8 @@ class segment_chain {
     const auto [part, index, room] = claim<&segment_chain::raise_tail_limit>(tail_);
     if (part == nullptr) return false;
     // A locked instruction waits for earlier stores, so their lines must have arrived by then.
-    if (index + lookahead < Slots) prefetch_for_write(&part->slots[index + lookahead]);
-    part->slots[index].put(std::move(value));
+    if (index + lookahead < Slots) prefetch_for_write(&part->cells[index + lookahead]);
+    part->cells[index].put(std::move(value));
     part->filled[index].store(part->stamp, std::memory_order_release);
     return true;
   }
@@ -63,14 +63,14 @@ class segment_chain {
     if (claimed.part == nullptr) return std::nullopt;
     // Only slots that are claimed already: the others' lines are about to be written.
     if (claimed.room > lookahead)
-      prefetch_for_write(&claimed.part->slots[claimed.index + lookahead]);
+      prefetch_for_write(&claimed.part->cells[claimed.index + lookahead]);
     if (!is_filled(claimed)) [[unlikely]] {
       await_producer(claimed);
     }
     const scope_exit vacate([claimed] {
       claimed.part->vacated[claimed.index].store(claimed.part->stamp, std::memory_order_release);
     });
-    return claimed.part->slots[claimed.index].take();
+    return claimed.part->cells[claimed.index].take();
   }
 
   std::size_t size() const noexcept {
@@ -208,7 +208,7 @@ class segment_chain {
       }
     }
     for (std::size_t index = first; index < std::min(end, first + lookahead); ++index) {
-      prefetch_for_write(&part->slots[index]);
+      prefetch_for_write(&part->cells[index]);
     }
   }
 

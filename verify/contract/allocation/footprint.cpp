@@ -52,9 +52,10 @@ TEST_P(steady_state, submit_allocates_nothing_for_48_bytes_whichever_thread_free
   EXPECT_EQ(allocations_once_warm(pool, [&](int) { pool.submit(payload<48>()); }), 0);
 }
 
-TEST_P(steady_state, a_large_callable_costs_one_allocation) {
+TEST_P(steady_state, a_callable_costs_an_allocation_only_above_a_kilobyte) {
   auto pool = make();
-  EXPECT_EQ(allocations_once_warm(pool, [&](int) { pool.execute(payload<512>()); }),
+  EXPECT_EQ(allocations_once_warm(pool, [&](int) { pool.execute(payload<1024>()); }), 0);
+  EXPECT_EQ(allocations_once_warm(pool, [&](int) { pool.execute(payload<1040>()); }),
             30 * round_size);
 }
 

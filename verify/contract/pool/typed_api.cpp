@@ -144,6 +144,29 @@ TEST(typed_api, a_future_without_a_task_says_so) {
   EXPECT_THROWS(empty.cancel(), "logic_error");
 }
 
+TEST(typed_api, a_const_handle_takes_every_call_and_a_null_one_is_refused) {
+  const any_executor pool = executor<>(presets::fixed(std::size_t{1}));
+  pool.resize(std::size_t{1}, 2U);
+  EXPECT_EQ(pool.submit([pool] { return pool.submit([] { return 3; }).get(); }).get(), 3);
+  pool.wait_idle();
+  EXPECT_THROW(any_executor{std::shared_ptr<executor<>>()}, std::invalid_argument);
+}
+
+TEST(typed_api, bulk_calls_take_a_braced_list_and_leave_a_borrowed_range_whole) {
+  using call = std::function<int()>;
+  struct borrowed {
+    call* first;
+    call* begin() const { return first; }
+    call* end() const { return first + 1; }
+  };
+  executor<> pool;
+  call seven = [] { return 7; };
+  EXPECT_EQ(pool.invoke_all({seven, seven}).at(1).get(), 7);
+  EXPECT_EQ(pool.invoke_any({seven, seven}, 1h), 7);
+  EXPECT_EQ(pool.invoke_any(borrowed{&seven}), 7);
+  EXPECT_TRUE(seven);
+}
+
 TEST(typed_api, an_unknown_backend_is_refused_with_the_valid_names) {
   const std::string message = message_of([] { verify::make_executor("rung", {}); });
   for (const std::string& name : verify::backend_names()) expect_mention(message, name);
