@@ -84,8 +84,13 @@ final class Driver {
     cancelledHandedBack = 0;
     recursedEndlessly = false;
     int answer = perform(name, call);
-    threads.awaitRest(pool.getQueue(),
-        () -> tasks.stream().filter(task -> task.fate == Fate.QUEUED).count() == liveEntries());
+    awaitRest();
+    // A worker that loses the race for the last queued task may sleep on after a shutdown, or not,
+    // by timing. Repeating the shutdown dismisses it.
+    if (pool.isShutdown()) {
+      pool.shutdown();
+      awaitRest();
+    }
 
     int word = control.get();
     StringJoiner report = new StringJoiner(" ");
@@ -98,6 +103,11 @@ final class Driver {
     }
     for (Task task : tasks) report.add(Integer.toString(task.fate.ordinal()));
     return report.toString();
+  }
+
+  private void awaitRest() {
+    threads.awaitRest(pool.getQueue(),
+        () -> tasks.stream().filter(task -> task.fate == Fate.QUEUED).count() == liveEntries());
   }
 
   // The pool is at rest, so a wait without a timeout ends at once or never: it is made as a poll.
