@@ -60,7 +60,7 @@ class search {
       const explore::result found = run(next);
       if (!found.passed()) return fail(next, found);
       finished += found.exhaustive ? 1 : 0;
-      fmt::print("{:<21}{:<16}{:>10} schedules{:>8.1f} s  {}\n", next.how.name, pool_name(next),
+      fmt::print("{:<23} {:<16}{:>10} schedules{:>8.1f} s  {}\n", next.how.name, pool_name(next),
                  found.schedules, elapsed() - began,
                  found.exhaustive ? "exhaustive" : "out of time");
       std::fflush(stdout);
