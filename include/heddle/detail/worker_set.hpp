@@ -100,11 +100,13 @@ inline std::size_t pool::prestart() {
   const std::shared_ptr<pool> keep_alive = shared_from_this();
   std::exception_ptr error;
   std::size_t started = 0;
-  for (lock_type lock(mutex_);
-       word_.state() == run_state::running &&
-       start_worker(lock, core_.load(std::memory_order_relaxed), nullptr, error);
-       lock.lock()) {
+  lock_type lock(mutex_);
+  // Bounded, since with a short keep-alive workers may leave as fast as they start.
+  const std::size_t most = core_.load(std::memory_order_relaxed);
+  while (started < most && word_.state() == run_state::running &&
+         start_worker(lock, core_.load(std::memory_order_relaxed), nullptr, error)) {
     ++started;
+    lock.lock();
   }
   return started;
 }

@@ -130,5 +130,18 @@ TEST_P(hooks, errors_go_to_stderr_by_default_and_when_on_error_throws) {
   EXPECT_EQ(std::ranges::count(text, '\n'), 2) << text;
 }
 
+TEST_P(workers, prestart_ends_although_workers_leave_as_fast_as_they_start) {
+  std::function<void()> await_departures;
+  auto pool = make({.core_workers = 3,
+                    .keep_alive = 0s,
+                    .core_timeout = true,
+                    .thread_factory = [&](std::function<void()> body) {
+                      await_departures();
+                      return std::thread(std::move(body));
+                    }});
+  await_departures = [&] { await_workers(pool, 1); };  // all but the one being started
+  EXPECT_EQ(pool.prestart(), 3U);
+}
+
 }  // namespace
 }  // namespace heddle::contract
