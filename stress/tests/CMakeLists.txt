@@ -20,6 +20,7 @@ elseif(HEDDLE_SANITIZER STREQUAL "address")
 else()
   add_planted_test(crash "crash: Aborted")
   add_planted_test(stuck-submitter "thread 0 is stuck in execute(tasks 0-1)")
+  add_planted_test(endless-churn "thread 0 is stuck in execute(tasks 0-1)")
   add_planted_test(stuck-destructor "tasks 0-1: completed")
   add_test(NAME stress-command-line
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command-line.sh $<TARGET_FILE:heddle-stress>)

@@ -25,12 +25,19 @@ void do_harm() {
   for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
+[[noreturn]] void churn_workers(const heddle::verify::executor_calls& pool) {
+  pool.set_keep_alive(std::chrono::seconds(0));
+  pool.set_core_timeout(true);
+  for (;;) pool.prestart();
+}
+
 class harmful_pool final : public heddle::verify::subject {
  public:
   explicit harmful_pool(std::unique_ptr<subject> pool) : pool_(std::move(pool)) {}
 
   void execute(heddle::task work) override {
     if (planted == "stuck-submitter") never_return();
+    if (planted == "endless-churn") churn_workers(*calls());
     pool_->execute([inner = std::move(work)]() mutable {
       inner();
       do_harm();

@@ -106,7 +106,10 @@ struct ledger {
   task_record& task(int number) { return tasks[static_cast<std::size_t>(number)]; }
   const task_record& task(int number) const { return tasks[static_cast<std::size_t>(number)]; }
   int task_count() const { return static_cast<int>(tasks.size()); }
-  moment tick() { return ++clock; }
+  moment tick() {
+    ++progress;
+    return ++clock;
+  }
   bool ever_uses(policy rule) const { return (policies >> static_cast<int>(rule) & 1) != 0; }
   bool succeeded(int number) const;
 
@@ -130,6 +133,7 @@ struct ledger {
   std::uint64_t unnumbered_tasks = 0;  // at most: those of the operations in compose.hpp
 
   relaxed<moment> clock;
+  relaxed<moment> progress;  // as the clock, but workers may come and go for ever in a hang
   std::vector<task_record> tasks;
   std::vector<thread_record> threads;
   std::array<relaxed<bool>, limit::gates> gate_open;

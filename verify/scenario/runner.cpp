@@ -76,7 +76,7 @@ class director final : public run_probe {
     return std::move(result_);
   }
 
-  std::uint64_t progress() const override { return run_.book.clock; }
+  std::uint64_t progress() const override { return run_.book.progress; }
   std::string describe() const override { return verify::describe(run_.book); }
   finding explain_hang() const override { return check_waiters(run_.book); }
 

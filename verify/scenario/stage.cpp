@@ -95,7 +95,7 @@ std::thread stage::start_worker(std::function<void()> body) {
     work = nullptr;
     unseen([&] {
       --book.live_workers;
-      book.tick();
+      ++book.clock;
     });
     if (book.has_destroy) ended_workers_.fetch_add(1, std::memory_order_release);
   });
