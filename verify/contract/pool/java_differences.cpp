@@ -134,6 +134,7 @@ TEST_P(unlike_java, an_untimed_wait_on_a_worker_runs_the_queued_child) {
 TEST_P(unlike_java, a_timed_wait_or_a_worker_of_another_pool_does_not_run_it) {
   auto pool = make();
   pool.submit([&] { EXPECT_FALSE(pool.submit(work.task()).wait_for(1ms)); }).get();
+  pool.wait_idle();  // or the next task, from another producer, may pass that child
   held_pool held(pool, 1);
   auto other = make();
   auto outer = other.submit([&] { pool.submit(work.task()).get(); });
