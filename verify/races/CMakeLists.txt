@@ -1,8 +1,10 @@
 # The executor with every backend, the naive pool and the runner, instrumented once.
 add_library(heddle_explored_runner STATIC explore_scenario.cpp)
 target_link_libraries(heddle_explored_runner PUBLIC heddle_scenario PRIVATE heddle_runner_sources)
-target_compile_options(heddle_explored_runner PRIVATE -UNDEBUG $<$<CONFIG:Release>:-O1>)
+target_compile_options(heddle_explored_runner PRIVATE -UNDEBUG)
 heddle_explore(heddle_explored_runner)
+# With thousands of calls to the hooks in each run, direct ones to a stub are the better predicted.
+target_compile_options(heddle_explored_runner PRIVATE -fplt)
 
 file(GLOB race_files CONFIGURE_DEPENDS named/*.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${race_files})

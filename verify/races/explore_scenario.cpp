@@ -51,8 +51,9 @@ explore::result explore_scenario(const scenario& plan, explore::settings how) {
   how.max_steps = 50'000 + 2'000 * static_cast<std::uint64_t>(weight_of(plan));
   suppress_known_races(plan.queue, how);
   return explore::check(how, [&] {
-    explored_environment where;
-    run_scenario(plan, where, make_named_subject);
+    // On the heap, since the explorer is quicker on a stack that no other thread touches.
+    const auto where = std::make_unique<explored_environment>();
+    run_scenario(plan, *where, make_named_subject);
   });
 }
 

@@ -223,9 +223,10 @@ outcome run_scenario(const scenario& plan, environment& where, const pool_factor
 }
 
 outcome run_scenario(const scenario& plan, const pool_factory& make_pool) {
-  auto where = std::make_unique<thread_environment>();
-  outcome result = run_scenario(plan, *where, make_pool);
-  if (result.hung) abandon(std::move(where));
+  auto own = std::make_unique<std::pair<scenario, thread_environment>>();
+  own->first = plan;
+  outcome result = run_scenario(own->first, own->second, make_pool);
+  if (result.hung) abandon(std::move(own));
   return result;
 }
 

@@ -39,7 +39,7 @@ struct outcome {
   std::vector<int> start_order;              // of the tasks that ran
 };
 
-// The scenario must be valid. After a hang, abandoned threads may go on using `where`.
+// The scenario must be valid. After a hang, abandoned threads may go on using it and `where`.
 outcome run_scenario(const scenario& plan, environment& where,
                      const pool_factory& make_pool = make_subject);
 

@@ -74,7 +74,7 @@ class stage {
   void fail(const violation& found);  // the first one counts
   finding failure() const;
 
-  const scenario plan;
+  const scenario& plan;
   environment& where;
   ledger book;
   std::unique_ptr<subject> pool;

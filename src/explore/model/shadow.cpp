@@ -166,16 +166,25 @@ template void check_granules<op::write>(thread&, region, const void*);
 
 void mark_freed(thread& self, region block, const void* pc) {
   block.size = std::max<std::size_t>(block.size, 1);
-  if (observed != nullptr) {
-    check_granules<op::free>(self, block, pc);
-  } else {
-    ++worker.location_generation;
-  }
+  if (observed == nullptr) ++worker.location_generation;
   // No thread ever knows of this stamp, so every later access conflicts with it.
   auto* freed = make_for_run<record>(nullptr, pc, std::numeric_limits<stamp>::max(), self.id,
                                      std::uint8_t{0xff}, record_kind::freed);
-  for (std::uintptr_t at = block.begin; at < block.end(); at += granule_size)
-    cell_at(at) = {run.first_epoch, freed};
+  const shadow_cell gone{run.first_epoch, freed};
+  const bool checks = observed != nullptr;
+  const bool checks_all = worker.traced_granule != 0;
+  // Most of a large block is often untouched, and then has nothing to conflict with.
+  for (std::uintptr_t at = block.begin; at < block.end();) {
+    const std::uintptr_t end =
+        std::min(block.end(), align_up(at + 1, std::size_t{1} << shadow_chunk_bits));
+    for (shadow_cell* cell = &cell_at(at); at < end; at += granule_size, ++cell) {
+      if (checks && (checks_all || cell->latest >= gone.latest)) {
+        const std::size_t size = std::min<std::size_t>(end - at, granule_size);
+        check_granule<op::free>(self, *cell, at, byte_mask(at, size), pc);
+      }
+      *cell = gone;
+    }
+  }
 }
 
 void check_use(thread& self, std::uintptr_t address, unsigned size, bool writes,
