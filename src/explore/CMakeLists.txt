@@ -10,9 +10,10 @@ function(add_runtime_part name)
   target_compile_features(${name} PRIVATE cxx_std_20)
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
   # Fibers switch stacks and thread pointers, which stack protection and shadow stacks would notice.
+  # _FILE_OFFSET_BITS would give the definitions of mmap and mmap64 one name.
   target_compile_options(${name} PRIVATE ${part_OPTIONS} -march=x86-64-v2 -fno-plt
                          -fno-strict-aliasing -fno-threadsafe-statics -fno-stack-protector
-                         -fcf-protection=none -U_FORTIFY_SOURCE)
+                         -fcf-protection=none -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS)
   target_link_libraries(${name} PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
 endfunction()
 

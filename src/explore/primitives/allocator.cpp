@@ -104,6 +104,12 @@ HEDDLE_EXPORT void* mmap(void* hint, std::size_t size, int protection, int flags
   return block == nullptr ? MAP_FAILED : std::memset(block, 0, size);
 }
 
+// What mmap() becomes under _FILE_OFFSET_BITS=64.
+HEDDLE_EXPORT void* mmap64(void* hint, std::size_t size, int protection, int flags, int file,
+                           off64_t offset) noexcept {
+  return mmap(hint, size, protection, flags, file, offset);
+}
+
 HEDDLE_EXPORT int munmap(void* block, std::size_t size) noexcept {
   HEDDLE_PASS_ON_OUTSIDE_RUN(munmap, block, size);
   mark_freed(*running, {number(block), size}, HEDDLE_CALLER);

@@ -133,6 +133,19 @@ test_open_files_do_not_pile_up() {
   expect_exit 0 HEDDLE_RUNS=2000 ./program
 }
 
+# Memory from the kernel would pile up, so each run would get another address.
+test_mmap_with_large_file_offsets_is_modelled() {
+  printf '#include <stdio.h>\n#include <sys/mman.h>\nint main(void) {
+    printf("at %%p", mmap(0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); return 1; }' >mapper.c
+  expect_exit 0 heddle-cc mapper.c -o program
+  expect_exit 1 ./program
+  local address
+  address=$(grep -o 'at 0x.*' report)
+  expect_exit 0 heddle-cc -D_FILE_OFFSET_BITS=64 mapper.c -o program
+  expect_exit 1 ./program
+  expect_text "$address\$"
+}
+
 test_wrapper_refuses_misuse() {
   expect_exit 0 heddle-c++ --help
   expect_exit 2 heddle-c++
