@@ -7,6 +7,8 @@
 
 #include <boost/context/detail/fcontext.hpp>
 
+#include "engine/address_space.hpp"
+
 namespace heddle::explore::runtime {
 
 struct fiber {
@@ -53,6 +55,7 @@ void prepare_fibers();
 // Gives `target` the stack of thread `id` and fresh TLS.
 void reset_fiber(fiber& target, unsigned id, fiber_entry entry);
 
-struct region real_thread_tls();
+// The static TLS and the descriptor of the one kernel thread.
+region real_thread_tls();
 
 }  // namespace heddle::explore::runtime

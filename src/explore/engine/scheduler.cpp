@@ -63,11 +63,11 @@ void count_down_to_freeze(thread& self) {
 
 wake_reason interrupt(thread& self) {
   steps_taken().back().interrupted = 1;
-  const bool may_time_out = self.waits.deadline != never && worker.how->early_timers;
-  const bool may_wake = self.waits.may_wake_spuriously && worker.how->spurious;
   enable(self);
-  if (!may_time_out || (may_wake && make_choice(choice::free, 2) == 1))
+  if (!can_time_out_early(self.waits) ||
+      (can_wake_spuriously(self.waits) && make_choice(choice::free, 2) == 1)) {
     return wake_reason::spurious;
+  }
   advance_time(self.waits.deadline);
   return wake_reason::timeout;
 }
@@ -159,9 +159,7 @@ wake_reason take_blocking_step(thread& self, const operation& next, const blocke
 void yield(thread& self, op kind, const void* pc) {
   if (observed == nullptr) return;
   take_observed_step(self, {kind, nullptr, pc});
-  note_no_change(self);
-  ++self.yields;
-  run.turn_end = 0;
+  note_yield(self);
 }
 
 void wait_for_quiescence(thread& self, const void* pc) {

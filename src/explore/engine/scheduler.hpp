@@ -62,11 +62,18 @@ void recheck(const volatile void* object);
 void enable(thread& target);
 void disable(thread& target, thread_state state);
 
+inline bool can_time_out_early(const blocker& waits) {
+  return waits.deadline != never && worker.how->early_timers;
+}
+
+inline bool can_wake_spuriously(const blocker& waits) {
+  return waits.may_wake_spuriously && worker.how->spurious;
+}
+
 // The strategy may choose this blocked thread, which then times out or wakes spuriously.
 inline bool is_interruptible(const thread& target) {
   return target.state == thread_state::blocked &&
-         ((target.waits.deadline != never && worker.how->early_timers) ||
-          (target.waits.may_wake_spuriously && worker.how->spurious));
+         (can_time_out_early(target.waits) || can_wake_spuriously(target.waits));
 }
 
 // A number below `count`. A step makes at most one such choice.
@@ -92,6 +99,13 @@ inline void note_change(thread& self) {
   if (observed == nullptr) return;
   self.spin.note(self.pending.pc, self.pending.object, value, size, run.last_change);
   if (self.spin.is_idle()) run.turn_end = 0;
+}
+
+// The step has changed nothing, and offers the rest of the thread's turn to the others.
+[[gnu::always_inline]] inline void note_yield(thread& self) {
+  note_no_change(self);
+  ++self.yields;
+  run.turn_end = 0;
 }
 
 inline std::uint32_t steps_without_change() { return run.steps - run.last_change; }

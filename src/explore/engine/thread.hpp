@@ -41,7 +41,7 @@ struct blocker {
 
 inline constexpr std::uint64_t epoch_unit = 1 << 16;  // the shadow memory uses the lower bits
 
-// One thread of the program. spawn() sets the fields; the array of these is never constructed.
+// One thread of the program. create_thread() sets the fields, as `threads` is never constructed.
 struct thread {
   fiber context;
   std::uint16_t id;

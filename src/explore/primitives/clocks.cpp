@@ -16,9 +16,7 @@ namespace {
 int sleep_until(instant deadline, const void* pc) {
   thread& self = *running;
   take_blocking_step(self, {op::sleep, nullptr, pc}, {.deadline = deadline});
-  note_no_change(self);
-  ++self.yields;  // a sleep that is already over must still let others run
-  run.turn_end = 0;
+  note_yield(self);  // a sleep that is already over must still let others run
   return 0;
 }
 

@@ -7,11 +7,15 @@ constexpr int destroyed_mutex = -1;  // as glibc marks it
 
 int type_of(const pthread_mutex_t& mutex) { return mutex.__data.__kind & 3; }
 
+// These types have a defined answer to a second lock, and to an unlock by another thread.
+bool checks_owner(const pthread_mutex_t& mutex) {
+  return type_of(mutex) == PTHREAD_MUTEX_RECURSIVE || type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK;
+}
+
 bool can_take_mutex(const thread& self) {
   const auto& mutex = object_of<pthread_mutex_t>(self);
   return mutex.__data.__owner == 0 ||
-         (mutex.__data.__owner == owner_tag(self) && (type_of(mutex) == PTHREAD_MUTEX_RECURSIVE ||
-                                                      type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK));
+         (mutex.__data.__owner == owner_tag(self) && checks_owner(mutex));
 }
 
 location& use_mutex(thread& self, const pthread_mutex_t* mutex) {
@@ -57,8 +61,7 @@ int lock_mutex(pthread_mutex_t* mutex, patience limit, const void* pc) {
 int release_mutex(thread& self, pthread_mutex_t* mutex) {
   location& at = use_mutex(self, mutex);
   if (mutex->__data.__owner != owner_tag(self)) {
-    if (type_of(*mutex) == PTHREAD_MUTEX_ERRORCHECK) return EPERM;
-    if (type_of(*mutex) == PTHREAD_MUTEX_RECURSIVE) return EPERM;
+    if (checks_owner(*mutex)) return EPERM;
     fail_on_object(verdict::lock_misuse, mutex, "a thread unlocks a mutex that it does not hold");
   }
   if (--mutex->__data.__count != 0) return 0;

@@ -155,8 +155,7 @@ class failure_describer {
     const volatile void* object = each.pending.object;
     switch (each.pending.kind) {
       case op::join:
-        return "waits to join " +
-               thread_label(static_cast<const thread*>(const_cast<const void*>(object))->id);
+        return "waits to join " + joined_label(each.pending);
       case op::lock:
       case op::lock_shared:
       case op::once:

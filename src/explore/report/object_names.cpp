@@ -17,6 +17,10 @@ std::string with_offset(const std::string& name, std::uintptr_t offset) {
 
 std::string thread_label(unsigned id) { return fmt::format("T{}", id); }
 
+std::string joined_label(const operation& join) {
+  return thread_label(pointer_at<thread>(number(join.object))->id);
+}
+
 // The smallest that holds it, so that a member's name beats its object's.
 const named_object* object_names::named_by_program(std::uintptr_t address) const {
   const named_object* best = nullptr;

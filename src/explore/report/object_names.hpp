@@ -29,5 +29,6 @@ class object_names {
 };
 
 std::string thread_label(unsigned id);
+std::string joined_label(const operation& join);
 
 }  // namespace heddle::explore::runtime

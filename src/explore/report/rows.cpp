@@ -11,10 +11,6 @@
 namespace heddle::explore::runtime {
 namespace {
 
-unsigned joined_thread(const event& join) {
-  return static_cast<const thread*>(const_cast<const void*>(join.action.object))->id;
-}
-
 class row_selector {
  public:
   row_selector(const accesses_at_fault& faulty, object_names& names)
@@ -113,7 +109,7 @@ class row_selector {
     const auto [kind, object, pc, ordering] = each.action;
     added.operation = name_of(kind);
     if (kind == op::spawn || kind == op::join) {
-      added.object = kind == op::join      ? thread_label(joined_thread(each))
+      added.object = kind == op::join      ? joined_label(each.action)
                      : each.others.empty() ? ""
                                            : thread_label(each.others[0]);
     } else if (object != nullptr) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -52,10 +53,8 @@ void parse(std::string_view text, std::chrono::nanoseconds& value) {
 }
 
 void parse(std::string_view text, std::vector<std::string>& values) {
-  while (!text.empty()) {
-    const std::string_view item = text.substr(0, text.find(';'));
-    if (!item.empty()) values.emplace_back(item);
-    text.remove_prefix(std::min(text.size(), item.size() + 1));
+  for (const auto item : std::views::split(text, ';')) {
+    if (!item.empty()) values.emplace_back(item.begin(), item.end());
   }
 }
 

@@ -15,16 +15,14 @@ constexpr std::uintptr_t seq_cst_order = 2;
 
 std::uint64_t partial_order::add_event(thread& actor) {
   const operation& pending = actor.pending;
-  const bool interrupted = actor.state == thread_state::blocked;
-  const std::uint64_t history = mix(histories_[actor.id], actor.id * 2U + interrupted);
   const std::uintptr_t key =
       pending.kind == op::spawn ? thread_numbers : number(pending.object) / granule_size;
-  std::uint64_t event = history;
+  std::uint64_t event = 0;
   if (key != 0) {
     event = touch(actor, key, !only_reads(pending.kind), 0);
   } else {
-    entries_.push_back({event, histories_[actor.id], nullptr, {}, 0, actor.id, false});
-    set_history(actor.id, history);
+    event = next_history(actor);
+    add_without_object(actor.id, event);
   }
   if (pending.ordering == order::seq_cst) {
     touch(actor, seq_cst_order, pending.kind == op::fence, event);
@@ -40,9 +38,8 @@ std::uint64_t partial_order::touch(thread& actor, std::uintptr_t key, bool write
                                    std::uint64_t event) {
   object_state& object = objects_[key];
   mark_conflicts(actor, object, writes);
-  const bool interrupted = actor.state == thread_state::blocked;
-  const std::uint64_t history = mix(mix(histories_[actor.id], actor.id * 2U + interrupted),
-                                    object.write + (writes ? object.reads : 0));
+  const std::uint64_t history =
+      mix(next_history(actor), object.write + (writes ? object.reads : 0));
   if (event == 0) event = history;
   const auto index = static_cast<std::uint32_t>(entries_.size());
   entries_.push_back({event, histories_[actor.id], &object, object, actor.now(), actor.id, writes});
@@ -70,8 +67,18 @@ void partial_order::mark_conflicts(thread& actor, const object_state& object, bo
 
 void partial_order::add_choice(unsigned chosen) {
   const std::uint16_t actor = entries_.back().thread;
-  entries_.push_back({0, histories_[actor], nullptr, {}, 0, actor, false});
-  set_history(actor, mix(histories_[actor], ~std::uint64_t{chosen}));
+  add_without_object(actor, mix(histories_[actor], ~std::uint64_t{chosen}));
+}
+
+// No object leads to such an entry, so its event needs no name there.
+void partial_order::add_without_object(std::uint16_t thread, std::uint64_t history) {
+  entries_.push_back({0, histories_[thread], nullptr, {}, 0, thread, false});
+  set_history(thread, history);
+}
+
+std::uint64_t partial_order::next_history(const thread& actor) const {
+  const bool interrupted = actor.state == thread_state::blocked;
+  return mix(histories_[actor.id], actor.id * 2U + interrupted);
 }
 
 void partial_order::set_history(unsigned thread, std::uint64_t history) {

@@ -53,6 +53,8 @@ class partial_order {
 
   std::uint64_t touch(thread& actor, std::uintptr_t key, bool writes, std::uint64_t event);
   void mark_conflicts(thread& actor, const object_state& object, bool writes);
+  void add_without_object(std::uint16_t thread, std::uint64_t history);
+  std::uint64_t next_history(const thread& actor) const;
   void set_history(unsigned thread, std::uint64_t history);
 
   std::uint64_t state_ = 0;  // the sum of the histories

@@ -28,7 +28,7 @@ class systematic final : public search_strategy {
 
   systematic(unsigned last_bound, role part);
 
-  // Moves on to the next schedule.  False once there is none.
+  // Moves on to the next schedule. False once there is none.
   bool begin_run();
 
   // The largest bound that has been searched to its end.

@@ -30,6 +30,19 @@ function(explore_programs suite)
   endforeach()
 endfunction()
 
+# explore_script(SUITE ARGUMENT...) adds the test explore.SUITE.NAME for each function test_NAME of
+# SUITE.sh. The script gets the arguments and then NAME, and exits 77 to skip the test.
+function(explore_script suite)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/${suite}.sh)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  file(STRINGS ${script} functions REGEX "^test_")
+  foreach(function IN LISTS functions)
+    string(REGEX REPLACE "^test_([a-z_0-9]+).*" "\\1" name "${function}")
+    explore_test(${suite}.${name} ${script} ${ARGN} ${name})
+    set_tests_properties(explore.${suite}.${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
 function(explore_test name)
   add_test(NAME explore.${name} COMMAND ${ARGN})
   set_tests_properties(explore.${name} PROPERTIES LABELS explore TIMEOUT 120)

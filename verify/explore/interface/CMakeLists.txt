@@ -6,12 +6,4 @@ target_link_libraries(explore_interface PRIVATE GTest::gtest_main)
 heddle_explore(explore_interface)
 explore_test(interface.api explore_interface)
 
-# Each test_NAME function of interface.sh is a test.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS interface.sh)
-file(STRINGS interface.sh functions REGEX "^test_")
-foreach(function IN LISTS functions)
-  string(REGEX REPLACE "^test_([a-z_0-9]+).*" "\\1" name "${function}")
-  explore_test(interface.${name} ${CMAKE_CURRENT_SOURCE_DIR}/interface.sh
-               ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:explore_interface> ${name})
-  set_tests_properties(explore.interface.${name} PROPERTIES SKIP_RETURN_CODE 77)
-endforeach()
+explore_script(interface ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:explore_interface>)

@@ -1,6 +1,5 @@
 // Latches, barriers, semaphores and atomic::wait.
 #include <barrier>
-#include <chrono>
 #include <cstdint>
 #include <latch>
 #include <semaphore>
