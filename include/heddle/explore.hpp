@@ -60,7 +60,7 @@ void name(const T& object, std::string_view text,
 }
 
 // Calls `on_change(old, new)`, unobserved, whenever the latest value of the atomic at `word`
-// changes, until the run ends or the word is freed. It may call fail().
+// changes, until the run ends, even if another atomic takes its address. It may call fail().
 void watch(const volatile void* word, std::function<void(std::uint64_t, std::uint64_t)> on_change);
 
 // Calls `explain`, unobserved, on a deadlock or a livelock. A text that is not empty becomes the

@@ -44,9 +44,9 @@ struct result {
   std::uint64_t steps = 0;      // rows in the report's minimised trace
   unsigned preemptions = 0;     // in that trace
   unsigned stale_reads = 0;
-  // The systematic search covered every schedule within `exhausted_bound`.
+  // The systematic search covered every schedule within settings::preemption_bound.
   bool exhaustive = false;
-  unsigned exhausted_bound = 0;
+  unsigned exhausted_bound = 0;  // the largest bound that it covered; also 0 if there is none
   std::uint64_t suppressed_races = 0;
   std::set<std::string> outcomes;  // every text given to outcome()
   std::vector<atomic_site> sites;  // sorted; see settings::list_sites

@@ -28,7 +28,7 @@ struct settings {
   // HEDDLE_SHARD=I/N, with 0 <= I < N. Shards of one seed draw from disjoint random streams.
   unsigned shard = 0;
   unsigned shards = 1;
-  // HEDDLE_WORKERS: processes that search; 0 is one for each CPU. It never changes the result.
+  // HEDDLE_WORKERS: processes that search; 0 is up to one a CPU. The failure found is the same.
   unsigned workers = 0;
   explore::strategy strategy = strategy::mix;  // HEDDLE_STRATEGY
   // HEDDLE_PREEMPTIONS, for strategy::systematic. A preemption, a stale read, a store placed out of
@@ -41,14 +41,14 @@ struct settings {
   bool spurious = true;      // HEDDLE_SPURIOUS: wake-ups and failures of compare_exchange_weak
   bool races = true;         // HEDDLE_RACES: a data race is a failure
   bool plain_steps = false;  // HEDDLE_PLAIN_STEPS: also switch threads at non-atomic accesses
-  // HEDDLE_MAX_STEPS: a run that is longer, or changes nothing for a tenth of it, is a livelock.
+  // HEDDLE_MAX_STEPS: a run that is longer is a livelock.
   std::uint64_t max_steps = 2'000'000;
   // HEDDLE_CLOCK_TICK, in nanoseconds: what each read of a clock adds to virtual time.
   std::chrono::nanoseconds clock_tick = std::chrono::microseconds(25);
   unsigned cpus = 4;  // HEDDLE_CPUS: what the program is told that the machine has
 
-  // HEDDLE_SUPPRESS, separated by ';'. "race:TEXT" ignores a data race if TEXT is part of the
-  // qualified name or the file of a function that makes either access.
+  // HEDDLE_SUPPRESS adds to these, separated by ';'. "race:TEXT" ignores a data race if TEXT is
+  // part of the qualified name or the file of a function that makes either access.
   std::vector<std::string> suppressions{};
   // HEDDLE_LIST_SITES: fill result::sites. It slows the search.
   bool list_sites = false;
