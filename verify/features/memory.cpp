@@ -54,7 +54,7 @@ TEST_P(feature_memory, that_runs_out_gives_bad_alloc_and_loses_nothing) {
       heap::first_failure = heap::last_failure = heap::allocations + step;
       const std::exception_ptr error = detail::exception_of([&] { use_every_feature(pool, work); });
       has_failed = heap::first_failure.exchange(INT64_MAX) <= heap::allocations;
-      if (error) thrown = thrown_by([&] { std::rethrow_exception(error); });
+      if (error) thrown = name_of(error);
     });
     pool.wait_idle();
     ASSERT_TRUE(thrown.empty() ? work.runs == 22 : thrown == "bad_alloc") << step << thrown;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string_view>
-#include <type_traits>
 
 #include <heddle/blocking_queue.hpp>
 #include <heddle/task.hpp>

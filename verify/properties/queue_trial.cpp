@@ -104,7 +104,7 @@ std::vector<queue_kind> all_queues() {
   for_each_backend([&]<template <class> class Queue>(std::string_view name) {
     kinds.push_back(kind_of<Queue<element>>(name));
   });
-  kinds.push_back(kind_of<detail::segment_chain<element, 2>>("tiny segments"));
+  kinds.push_back(kind_of<tiny_segments<element>>("tiny segments"));
   kinds.push_back(kind_of<detail::stealing_deques<element, 4>>("tiny deques"));
   return kinds;
 }

@@ -27,8 +27,7 @@ class destruction : public on_backend {
   any_executor* pool = nullptr;
   tally state;
 };
-INSTANTIATE_TEST_SUITE_P(, destruction, testing::ValuesIn(verify::backend_names()),
-                         backend_of_test);
+ON_EVERY_BACKEND(destruction);
 
 TEST_P(destruction, by_a_first_task_that_may_run_before_execute_returns) {
   for (int round = 0; round < race_rounds / 2; ++round) {

@@ -66,14 +66,11 @@ TEST_P(unlike_java, without_a_new_thread_a_task_is_queued_for_a_live_worker) {
 
 TEST_P(unlike_java, an_exception_from_a_task_or_a_hook_costs_no_thread) {
   std::string reported;
-  auto pool =
-      make({.thread_factory = factory_limited_to(1),
-            .before_task = [] { throw std::runtime_error("before"); },
-            .after_task = [](const std::exception_ptr&) { throw std::runtime_error("after"); },
-            .on_error =
-                [&](const std::exception_ptr& error) {
-                  reported += thrown_by([&] { std::rethrow_exception(error); }) + " ";
-                }});
+  auto pool = make(
+      {.thread_factory = factory_limited_to(1),
+       .before_task = [] { throw std::runtime_error("before"); },
+       .after_task = [](const std::exception_ptr&) { throw std::runtime_error("after"); },
+       .on_error = [&](const std::exception_ptr& error) { reported += name_of(error) + " "; }});
   pool.execute(fail);
   EXPECT_EQ(pool.submit(work.task()).get(), 1);
   pool.wait_idle();

@@ -13,7 +13,7 @@ class priorities : public on_backend {
 
   std::string order;
 };
-INSTANTIATE_TEST_SUITE_P(, priorities, testing::ValuesIn(verify::backend_names()), backend_of_test);
+ON_EVERY_BACKEND(priorities);
 
 TEST_P(priorities, come_through_every_call_and_ties_keep_their_order) {
   if (traits().order == queue_order::own) GTEST_SKIP() << "the backend has its own order";

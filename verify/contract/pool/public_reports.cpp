@@ -179,9 +179,8 @@ TEST_P(public_report, stdexec_1692_tasks_pushed_by_workers_are_each_taken_once) 
 
 TEST_P(public_report, concurrencpp_119_a_rejection_on_a_worker_does_not_escape_the_thread) {
   std::string reported;
-  auto pool = make_held({.on_error = [&](const std::exception_ptr& error) {
-    reported = thrown_by([&] { std::rethrow_exception(error); });
-  }});
+  auto pool =
+      make_held({.on_error = [&](const std::exception_ptr& error) { reported = name_of(error); }});
   pool.execute([&] { pool.execute(work.task()); });
   pool.shutdown();
   pool.busy.open();

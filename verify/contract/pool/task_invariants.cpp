@@ -80,9 +80,9 @@ TEST_P(one_fate, a_submission_that_throws_or_returns_false_never_runs) {
 
 TEST_P(one_fate, a_task_run_by_its_submitter_reports_and_counts_as_on_a_worker) {
   std::string reported;
-  auto pool = make_full(rejection::caller_runs, {.on_error = [&](const std::exception_ptr& error) {
-                          reported += thrown_by([&] { std::rethrow_exception(error); });
-                        }});
+  auto pool =
+      make_full(rejection::caller_runs,
+                {.on_error = [&](const std::exception_ptr& error) { reported += name_of(error); }});
   pool.execute(work.task());
   pool.execute(fail);
   auto result = pool.submit(fail);

@@ -31,7 +31,7 @@ class timeouts : public on_backend {
     return make_held({.queue_capacity = 1, .on_full = rejection::block});
   }
 };
-INSTANTIATE_TEST_SUITE_P(, timeouts, testing::ValuesIn(verify::backend_names()), backend_of_test);
+ON_EVERY_BACKEND(timeouts);
 
 TEST_P(timeouts, never_end_early) {
   for (const timeout span : {timeout(30us), timeout(2.5ms)}) {

@@ -23,6 +23,19 @@ TEST_P(workers, start_on_demand_or_by_prestart) {
   EXPECT_EQ(pool.stats().largest_workers, 3U);
 }
 
+TEST_P(workers, prestart_ends_although_workers_leave_as_fast_as_they_start) {
+  std::function<void()> await_departures;
+  auto pool = make({.core_workers = 3,
+                    .keep_alive = 0s,
+                    .core_timeout = true,
+                    .thread_factory = [&](std::function<void()> body) {
+                      await_departures();
+                      return std::thread(std::move(body));
+                    }});
+  await_departures = [&] { await_workers(pool, 1); };  // all but the one being started
+  EXPECT_EQ(pool.prestart(), 3U);
+}
+
 TEST_P(workers, above_core_leave_after_the_keep_alive_and_not_before) {
   auto pool = make({.core_workers = 1, .max_workers = 3, .queue_capacity = 0, .keep_alive = 10ms});
   held_pool held(pool, 3);
@@ -128,19 +141,6 @@ TEST_P(hooks, errors_go_to_stderr_by_default_and_when_on_error_throws) {
   const std::string text = testing::internal::GetCapturedStderr();
   expect_mention(text, "failure\n");
   EXPECT_EQ(std::ranges::count(text, '\n'), 2) << text;
-}
-
-TEST_P(workers, prestart_ends_although_workers_leave_as_fast_as_they_start) {
-  std::function<void()> await_departures;
-  auto pool = make({.core_workers = 3,
-                    .keep_alive = 0s,
-                    .core_timeout = true,
-                    .thread_factory = [&](std::function<void()> body) {
-                      await_departures();
-                      return std::thread(std::move(body));
-                    }});
-  await_departures = [&] { await_workers(pool, 1); };  // all but the one being started
-  EXPECT_EQ(pool.prestart(), 3U);
 }
 
 }  // namespace

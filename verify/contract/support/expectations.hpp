@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <exception>
 #include <new>
 #include <source_location>
 #include <stdexcept>
@@ -52,9 +53,9 @@ inline std::string cancelled(cancel_reason why) {
   return std::string("cancelled_error: ") + to_string(why);
 }
 
-inline std::string name_current_exception() {
+inline std::string name_of(const std::exception_ptr& thrown) {
   try {
-    throw;
+    std::rethrow_exception(thrown);
   } catch (const rejected_error& error) {
     return rejected(error.reason());
   } catch (const cancelled_error& error) {
@@ -76,7 +77,7 @@ std::string thrown_by(Call call) {
     call();
     return "nothing";
   } catch (...) {
-    return name_current_exception();
+    return name_of(std::current_exception());
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <utility>
@@ -83,9 +82,11 @@ using verify::as_test_name;
 using verify::backend_of_test;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
+#define ON_EVERY_BACKEND(suite) \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(verify::backend_names()), backend_of_test)
 #define CONTRACT_SUITE(suite) \
   using suite = on_backend;   \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(verify::backend_names()), backend_of_test)
+  ON_EVERY_BACKEND(suite)
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace heddle::contract
