@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <iterator>
 #include <map>
 
 #include "bench/harness/statistics.hpp"
@@ -32,6 +32,11 @@ std::optional<figure> figure_of(const std::vector<double>& values) {
 
 }  // namespace
 
+placement placement_of(const sample& run) {
+  return classify_placement(run.counters.at(probe_before_counter),
+                            run.counters.at(probe_after_counter));
+}
+
 std::vector<entrant> entrants_in(const results& found) {
   std::vector<entrant> all;
   for (const auto& run : found.samples) {
@@ -49,9 +54,7 @@ std::vector<row> rows_of(const results& found, const metric& shown) {
     const auto value = run.counters.find(shown.counter);
     if (value == run.counters.end()) continue;
     if (!values.contains(run.workload)) workloads.push_back(run.workload);
-    const auto where = classify_placement(run.counters.at(probe_before_counter),
-                                          run.counters.at(probe_after_counter));
-    values[run.workload][run.contender][where].push_back(value->second * shown.scale);
+    values[run.workload][run.contender][placement_of(run)].push_back(value->second * shown.scale);
   }
 
   const auto everyone = entrants_in(found);

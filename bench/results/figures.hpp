@@ -33,6 +33,8 @@ struct row {
   std::vector<cell> cells;
 };
 
+placement placement_of(const sample& run);
+
 // Backends, then peers. These and the rows keep the order in which they first appear.
 std::vector<entrant> entrants_in(const results& found);
 std::vector<row> rows_of(const results& found, const metric& shown);
@@ -40,6 +42,7 @@ std::vector<row> tabled_rows(const results& found);
 
 using entrant_test = std::function<bool(const entrant&)>;
 
+inline bool is_anyone(const entrant&) { return true; }
 inline bool is_peer(const entrant& who) { return who.side == role::peer; }
 inline bool is_backend(const entrant& who) { return who.side != role::peer; }
 inline bool is_default(const entrant& who) { return who.side == role::default_backend; }

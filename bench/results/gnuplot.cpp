@@ -116,13 +116,4 @@ std::string draw(const bar_chart& chart) {
   return plot.svg();
 }
 
-std::string escaped(const std::string& text) {
-  std::string safe;
-  for (const char letter : printable(text)) {
-    const bool special = letter == '<' || letter == '>' || letter == '&' || letter == '"';
-    safe += special ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
-  }
-  return safe;
-}
-
 }  // namespace heddle::bench

@@ -41,7 +41,4 @@ void require_gnuplot();
 std::string draw(const line_chart& chart);
 std::string draw(const bar_chart& chart);
 
-// For XML or HTML.
-std::string escaped(const std::string& text);
-
 }  // namespace heddle::bench

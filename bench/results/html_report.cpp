@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "bench/results/gnuplot.hpp"
 #include "bench/results/plots.hpp"
 #include "bench/results/tables.hpp"
 

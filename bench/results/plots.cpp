@@ -113,7 +113,7 @@ std::vector<std::string> bar_plots(const results& found, const metric& shown,
   for (const auto& line : rows_of(found, shown)) {
     if (!line.workload.starts_with(prefix)) continue;
     bar_chart chart{titled(line.workload, line.where), shown.title, {}};
-    for (const cell* one : ranked(line, [](const entrant&) { return true; })) {
+    for (const cell* one : ranked(line, is_anyone)) {
       chart.bars.push_back({one->who.name, format_figure(*one->value), is_peer(one->who) ? 3 : 0,
                             one->value->median});
     }

@@ -44,7 +44,7 @@ table ranking_table(const row& line) {
   table ranking{
       fmt::format("{}, cores {}: {}", line.workload, name_of(line.where), title_of(*line.shown)),
       {{"contender", "kind", "median", "runs", "against the first"}}};
-  const auto order = ranked(line, [](const entrant&) { return true; });
+  const auto order = ranked(line, is_anyone);
   for (const cell* one : order) {
     ranking.lines.push_back({one->who.name,
                              is_peer(one->who)      ? "peer"
@@ -104,10 +104,7 @@ std::vector<table> choice_tables(const results& found) {
 }
 
 std::string legend_of(const results& found) {
-  const auto moved = std::ranges::count_if(found.samples, [](const sample& run) {
-    return classify_placement(run.counters.at(probe_before_counter),
-                              run.counters.at(probe_after_counter)) == placement::moved;
-  });
+  const auto moved = std::ranges::count(found.samples, placement::moved, placement_of);
   return fmt::format(
       "Figures are medians; ± is half the span of the middle 80% of the runs; - means no run.\n"
       "A ratio says how many times better; below 1 it is a loss. Beside the medians, lead sets "
@@ -151,6 +148,15 @@ std::string format_tables(const results& found) {
 std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
   return text;
+}
+
+std::string escaped(const std::string& text) {
+  std::string safe;
+  for (const char letter : printable(text)) {
+    const bool special = letter == '<' || letter == '>' || letter == '&' || letter == '"';
+    safe += special ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+  }
+  return safe;
 }
 
 }  // namespace heddle::bench

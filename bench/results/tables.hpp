@@ -32,4 +32,7 @@ std::string format_tables(const results& found);
 // With its control characters made harmless.
 std::string printable(std::string text);
 
+// The same, for XML or HTML.
+std::string escaped(const std::string& text);
+
 }  // namespace heddle::bench

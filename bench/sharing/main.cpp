@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <latch>
-#include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
