@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdlib>
+#include <utility>
 
 #include "stress/stress.hpp"
 #include "stress/watchdog.hpp"

@@ -23,6 +23,7 @@ class watched_environment final : public verify::thread_environment {
 
   void begin(const verify::run_probe& run) override {
     thread_environment::begin(run);
+    ++polls_;  // the time between two runs is no silence of this one
     watch_over(&run);
   }
 
