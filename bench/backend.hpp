@@ -32,9 +32,9 @@ class heddle_pool {
   }
 
   template <class Task>
-  void post(Task task) {
+  void post(Task&& task) {
     try {
-      pool_.execute(std::move(task));
+      pool_.execute(std::forward<Task>(task));
     } catch (const rejected_error&) {  // NOLINT(bugprone-empty-catch): the pool has counted it
     }
   }

@@ -7,6 +7,7 @@
 #include <folly/futures/Future.h>
 
 #include "bench/workloads/adapted_pool.hpp"
+#include "bench/workloads/bursts.hpp"
 
 namespace heddle::bench {
 namespace {
@@ -47,7 +48,16 @@ class folly_pool {
   executor pool_;
 };
 
-const bool folly_entered = enter_pool<folly_pool>("folly", role::peer);
+void time_folly_priorities(benchmark::State& state) {
+  folly::CPUThreadPoolExecutor pool(2, std::int8_t{priority_levels});
+  time_prioritised(state, [&](int level) {
+    pool.addWithPriority(empty_task{}, static_cast<std::int8_t>(level - priority_levels / 2));
+  });
+}
+
+const bool folly_entered =
+    enter_pool<folly_pool>("folly", role::peer) &&
+    enter_contender("folly", role::peer, {{"priorities", time_folly_priorities}});
 
 }  // namespace
 }  // namespace heddle::bench

@@ -19,7 +19,7 @@
 namespace heddle::bench {
 
 template <class Adapter, class Task>
-void post_one_by_one(Adapter& pool, std::int64_t count, Task task) {
+void post_one_by_one(Adapter& pool, std::int64_t count, const Task& task) {
   for (std::int64_t i = 0; i < count; ++i) pool.post(task);
 }
 

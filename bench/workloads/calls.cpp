@@ -6,28 +6,17 @@
 #include <thread>
 
 #include "bench/harness/measures.hpp"
-#include "bench/workloads/tasks.hpp"
+#include "bench/workloads/bursts.hpp"
 
 namespace heddle::bench {
 namespace {
 
-constexpr std::int64_t call_burst = 100'000;
 constexpr std::int64_t call_batch = 1000;
 
 any_executor started(executor_maker make, options settings = {}) {
   any_executor pool = make({.tasks = call_burst}, std::move(settings));
   pool.prestart();
   return pool;
-}
-
-template <class Post>
-void bursts_through(benchmark::State& state, Post post) {
-  tally done;
-  while (state.KeepRunning()) {
-    for (std::int64_t index = 0; index < call_burst; ++index) post(index);
-    done.await(call_burst);
-  }
-  report_rate(state, task_rate, call_burst);
 }
 
 void execute_on(benchmark::State& state, any_executor pool) {
@@ -72,9 +61,7 @@ void time_stop_tokens(benchmark::State& state, executor_maker make) {
 
 void time_priorities(benchmark::State& state, executor_maker make) {
   auto pool = started(make);
-  bursts_through(state, [&](std::int64_t index) {
-    pool.execute(empty_task{}, static_cast<priority>(index * 7 % 16));
-  });
+  time_prioritised(state, [&](int level) { pool.execute(empty_task{}, priority{level}); });
 }
 
 template <class Task>

@@ -23,8 +23,18 @@ class any_executor : public executor_interface<detail::pool> {
 
   template <template <class> class Queue>
   any_executor(const std::shared_ptr<executor<Queue>>& shared)
-      : executor_interface({shared, shared ? shared->pool_.get() : nullptr}) {
-    if (!pool_) throw std::invalid_argument("heddle: any_executor was given no executor");
+      : executor_interface(pool_with_owner(shared)) {}
+
+ private:
+  // Keeps the pool too, since another executor may be assigned to the owner.
+  template <class Executor>
+  static std::shared_ptr<detail::pool> pool_with_owner(const std::shared_ptr<Executor>& owner) {
+    if (!owner || !owner->pool_) {
+      throw std::invalid_argument("heddle: any_executor was given no executor");
+    }
+    return {std::make_shared<std::pair<std::shared_ptr<detail::pool>, std::shared_ptr<Executor>>>(
+                owner->pool_, owner),
+            owner->pool_.get()};
   }
 };
 

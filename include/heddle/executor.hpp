@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -13,7 +12,12 @@ namespace detail {
 
 // For a type that is no backend, the default stands in, so that no further errors follow.
 template <class Queue>
-using pool_for = pool_on<std::conditional_t<queue_backend<Queue>, Queue, segmented_queue<task>>>;
+using pool_for = pool_on<typename without_waiting<
+    std::conditional_t<queue_backend<Queue>, Queue, segmented_queue<task>>>::type>;
+
+#ifndef HEDDLE_INLINE_CORE
+extern template class pool_on<default_segment_chain<task>>;
+#endif
 
 // A better match for `{}` than both `options` and `executor`, which tie.
 enum class empty_braces {};
@@ -32,7 +36,7 @@ class executor : public executor_interface<detail::pool_for<Queue<task>>> {
 
   // Starts no thread. Throws std::invalid_argument, naming the field, for a bad option.
   explicit executor(options settings)
-      : executor_interface<pool_type>(std::make_shared<pool_type>(std::move(settings))) {}
+      : executor_interface<pool_type>(pool_type::make(std::move(settings))) {}
 
   // An executor that was moved from may only be destroyed or assigned to.
   executor(executor&&) noexcept = default;

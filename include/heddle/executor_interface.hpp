@@ -2,6 +2,7 @@
 // A callable is `f()` or `f(std::stop_token)`; an empty one throws std::invalid_argument.
 #pragma once
 
+#include <algorithm>  // for the range concepts, without the views that <ranges> would parse
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +11,6 @@
 #include <iterator>
 #include <memory>
 #include <optional>
-#include <ranges>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -30,8 +30,14 @@ class executor_interface {
   // If the pool cannot take the task, its policy decides. If this throws, the task never runs.
   template <detail::task_callable F>
   void execute(F&& callable, std::optional<priority> urgency = {}) const {
-    task work = make_task(std::forward<F>(callable), urgency);
-    post(work);
+    if constexpr (detail::small_task::holds<std::decay_t<F>>) {
+      detail::refuse_empty(callable);
+      Pool::post(*pool_,
+                 detail::small_task::of(std::forward<F>(callable), urgency.value_or(priority{})));
+    } else {
+      task work = make_task(std::forward<F>(callable), urgency);
+      Pool::post(*pool_, work);
+    }
   }
 
   // False if the pool is saturated or shut down; applies no policy. A `heddle::task` that is
@@ -54,8 +60,7 @@ class executor_interface {
     const priority chosen = urgency.value_or(own_urgency(callable));
     auto& state = make_job(std::forward<F>(callable), nullptr);
     future<detail::result_of<F>> result(state);
-    task work(detail::job_entry{state}, chosen);
-    post(work);
+    Pool::post(*pool_, detail::small_task::of(detail::job_entry(state), chosen));
     return result;
   }
 
@@ -122,22 +127,12 @@ class executor_interface {
 
   // Workers above the new maximum leave as they finish their tasks.
   void resize(std::integral auto core_workers, std::integral auto max_workers) const {
-    pool_->resize(detail::checked_limits(core_workers, max_workers));
+    pool_->resize(static_cast<std::int64_t>(core_workers), static_cast<std::int64_t>(max_workers));
   }
 
-  void set_keep_alive(timeout keep_alive) const {
-    pool_->reconfigure([span = detail::checked_keep_alive(keep_alive)](heddle::options& live) {
-      live.keep_alive = span;
-    });
-  }
-
-  void set_core_timeout(bool core_timeout) const {
-    pool_->reconfigure([=](heddle::options& live) { live.core_timeout = core_timeout; });
-  }
-
-  void set_on_full(rejection_policy policy) const {
-    pool_->reconfigure([&](heddle::options& live) { std::swap(live.on_full, policy); });
-  }
+  void set_keep_alive(timeout keep_alive) const { pool_->set_keep_alive(keep_alive); }
+  void set_core_timeout(bool core_timeout) const { pool_->set_core_timeout(core_timeout); }
+  void set_on_full(rejection_policy policy) const { pool_->swap_policy(policy); }
 
   // The options in force, with the worker limits filled in.
   heddle::options settings() const { return pool_->current_options(); }
@@ -181,10 +176,9 @@ class executor_interface {
   template <class F>
   auto& make_job(F&& callable, detail::job_group* group) const {
     detail::refuse_empty(callable);
+    detail::this_thread_result_pacer.note_submission();
     return *new detail::typed_job<std::decay_t<F>>(*pool_, group, std::forward<F>(callable));
   }
-
-  void post(task& work) const { Pool::post(*pool_, work); }
 
   // Moves from a container that is given away; else copies, or borrows what cannot be copied.
   template <class Range, class Element>

@@ -128,6 +128,17 @@ struct consumer_of<Queue> : Queue::consumer {
   explicit consumer_of(Queue& source) noexcept : Queue::consumer(source) {}
 };
 
+// The backend that a pool uses in place of this very type. It leaves out a built-in queue's own
+// waiting, which a pool never calls.
+template <class Queue>
+struct without_waiting {
+  using type = Queue;
+};
+
+// Whether `try_emplace(source)` is as `try_push`, with the element built in its slot.
+template <class Queue>
+inline constexpr bool emplaces = false;
+
 template <class Queue>
 auto evict_from(Queue& queue) {
   if constexpr (requires { queue.try_evict(); }) {

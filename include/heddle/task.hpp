@@ -60,8 +60,17 @@ inline constexpr bool is_internal_callable = requires { typename F::internal_to_
 template <class F>
 inline constexpr bool is_internal_callable<boxed_callable<F>> = is_internal_callable<F>;
 
+struct task_operations {
+  void (*run)(void* callable, const std::stop_token& stop);
+  void (*move)(void* from, void* to) noexcept;  // null if copying the bytes will do
+  void (*destroy)(void* callable) noexcept;     // null if there is nothing to do
+  bool is_job_entry;
+  bool is_internal;
+};
+
 class job_entry;
 class pool;
+class small_task;
 
 }  // namespace detail
 
@@ -88,6 +97,8 @@ class task {
       emplace<box>(box(std::in_place, std::forward<F>(callable)));
     }
   }
+
+  explicit task(const detail::small_task& parts) noexcept;
 
   task(task&& other) noexcept { take(other); }
 
@@ -130,17 +141,10 @@ class task {
  private:
   friend class detail::job_entry;
   friend class detail::pool;
+  friend class detail::small_task;
 
   static constexpr std::size_t alignment = 16;
   static constexpr std::size_t callable_room = 52;
-
-  struct operations {
-    void (*run)(void* callable, const std::stop_token& stop);
-    void (*move)(void* from, void* to) noexcept;  // null if copying the bytes will do
-    void (*destroy)(void* callable) noexcept;     // null if there is nothing to do
-    bool is_job_entry;
-    bool is_internal;
-  };
 
   bool is_internal() const noexcept { return operations_->is_internal; }
 
@@ -159,7 +163,7 @@ class task {
       destroy(from);
     }
 
-    static constexpr operations table{run, detail::moves_as_bytes<F> ? nullptr : move,
+    static constexpr detail::task_operations table{run, detail::moves_as_bytes<F> ? nullptr : move,
                                       std::is_trivially_destructible_v<F> ? nullptr : destroy,
                                       std::is_same_v<F, detail::job_entry>,
                                       detail::is_internal_callable<F>};
@@ -172,7 +176,7 @@ class task {
   }
 
   void take(task& other) noexcept {
-    const operations* taken = other.operations_;
+    const detail::task_operations* taken = other.operations_;
     if (taken != nullptr && taken->move != nullptr) [[unlikely]] {
       taken->move(other.storage_, storage_);
       set_urgency(other.urgency());
@@ -184,7 +188,7 @@ class task {
   }
 
   alignas(alignment) std::byte storage_[callable_room + sizeof(priority)];  // copied as one
-  const operations* operations_ = nullptr;
+  const detail::task_operations* operations_ = nullptr;
 };
 
 }  // namespace heddle

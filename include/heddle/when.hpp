@@ -1,9 +1,9 @@
 // Futures of several futures. These take over the futures that they are given, from any pools.
 #pragma once
 
+#include <algorithm>  // for the range concepts
 #include <cstddef>
 #include <functional>
-#include <ranges>
 #include <stdexcept>
 #include <tuple>
 #include <type_traits>

@@ -1,4 +1,3 @@
-find_package(Boost 1.74 REQUIRED)
 
 add_executable(heddle-orderings composed.cpp main.cpp pool.cpp queues.cpp)
 target_link_libraries(heddle-orderings PRIVATE heddle_explored_runner Boost::headers)

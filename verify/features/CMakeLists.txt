@@ -1,5 +1,4 @@
 # Loops, task groups, composed futures, coroutines and the Asio adapter, on every backend.
-find_package(Boost 1.74 REQUIRED)
 
 add_executable(heddle-feature-tests
   asio.cpp coroutines.cpp loops.cpp memory.cpp task_groups.cpp then.cpp when.cpp

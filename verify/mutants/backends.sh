@@ -31,13 +31,11 @@ mutant count-one-too-high moodycamel place_counter.hpp \
 mutant owner-ignores-thief stealing detail/work_deque.hpp \
   'top_.load() > index && ' 'top_.load() > index + 1 && '
 mutant local-push-ignores-close stealing detail/work_deque.hpp \
-  'if (closed.load()) {' 'if (closed.load() && false) {'
+  'if (closed.load())' 'if (closed.load() && false)'
 mutant size-leaves-out-deques stealing queues/stealing_queue.hpp \
   'total += each->size();' ''
 
-mutant ties-leave-newest-first priority queues/priority_queue.hpp \
-  'target.splice(target.end(), spare_nodes_, spare_nodes_.begin());
-    target.back()' 'target.splice(target.begin(), spare_nodes_, spare_nodes_.begin());
-    target.front()'
+mutant newcomer-passes-its-ties priority queues/priority_queue.hpp \
+  'if (empty()) {' 'if (!first_) {'
 mutant evicts-the-most-urgent priority queues/priority_queue.hpp \
   'return levels_.begin();' 'return std::prev(levels_.end());'

@@ -3,25 +3,25 @@
 # RACE is for a fault that shows seldom: the explorer then spends all its schedules on that race.
 
 # Sleeping and waking
-mutant sleep-without-second-look segmented detail/worker_loop.hpp \
+mutant sleep-without-second-look segmented detail/idle_workers.hpp \
   'if (queue_size() != 0 || word_.state() != run_state::running) {' \
   'if (word_.state() != run_state::running) {'
-mutant sleep-through-shutdown segmented detail/worker_loop.hpp \
+mutant sleep-through-shutdown segmented detail/idle_workers.hpp \
   'if (queue_size() != 0 || word_.state() != run_state::running) {' 'if (queue_size() != 0) {' \
   sleep-shutdown
-mutant searcher-wakes-no-successor segmented detail/worker_loop.hpp \
+mutant searcher-wakes-no-successor segmented detail/idle_workers.hpp \
   'if (needs_searcher() && queue_size() != 0) wake_searcher();' ''
-mutant searcher-starts-no-successor segmented detail/worker_loop.hpp \
+mutant searcher-starts-no-successor segmented detail/idle_workers.hpp \
   'if (is_understaffed() && queue_size() != 0) replenish();' '' grow-pop
 mutant leaver-stays-a-searcher segmented detail/worker_set.hpp \
   'set_searcher(self, false);' ''
-mutant hand-off-wakes-no-submitter segmented detail/worker_loop.hpp \
+mutant hand-off-wakes-no-submitter segmented detail/idle_workers.hpp \
   'if (capacity_ == 0) blocked_.wake_oldest();' ''
 mutant submitter-sleeps-without-looking mutex detail/wait_list.hpp \
   'if (!ready()) {' 'if (true) {'
 
 # Admission
-mutant no-staff-check-after-push segmented detail/admission.hpp \
+mutant no-staff-check-after-push segmented detail/quick_push.hpp \
   'base.replenish();' ''
 mutant closed-taken-for-full segmented detail/admission.hpp \
   'queue_refused = changes == changes_;' 'queue_refused = changes <= changes_;' closed-for-a-moment
@@ -49,7 +49,7 @@ mutant destructor-ignores-submitters segmented detail/lifecycle.hpp \
   'submitter_mark::await_none(this);' ''
 
 # Futures and bulk calls
-mutant dead-entry-stays-counted segmented detail/fates.hpp \
+mutant dead-entry-stays-counted segmented detail/worker_loop.hpp \
   'dead_entries_.fetch_sub(1, std::memory_order_relaxed);' ''
 mutant ready-before-captures-go segmented detail/fates.hpp \
   'claimed.destroy_callable();

@@ -15,9 +15,9 @@ if [[ ${2:-} == all ]]; then
   tests=("$root"/verify/contract/{pool,parts}/*.cpp) level=-O1 filter='*'
 fi
 printf '#include "%s"\n' "${tests[@]}" "$root"/verify/{backends.cpp,contract/support/main.cpp} \
-  "$root"/src/*.cpp $googletest/src/gtest-all.cc >unit.cpp
+  "$root"/src/{cpus,memory,sleep,thread_name}.cpp $googletest/src/gtest-all.cc >unit.cpp
 
 # After the target's own headers, /usr/include supplies moodycamel's.
-aarch64-linux-gnu-g++ -std=c++20 $level -pthread "-I$root" "-I$root/include" -I$googletest \
+aarch64-linux-gnu-g++ -std=c++20 -DHEDDLE_INLINE_CORE=1 $level -pthread "-I$root" "-I$root/include" -I$googletest \
   -I$googletest/include -idirafter /usr/include unit.cpp -o contract
 qemu-aarch64 -L /usr/aarch64-linux-gnu ./contract --gtest_brief=1 "--gtest_filter=$filter"

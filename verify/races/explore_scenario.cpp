@@ -22,7 +22,7 @@ std::unique_ptr<subject> make_named_subject(const scenario& plan, options settin
   if (const auto* naive = dynamic_cast<const naive_pool*>(made.get()))
     explore::name(*naive, "pool");
   const auto name_if_on = [&]<template <class> class Queue>(std::string_view /*backend*/) {
-    const auto* pool = dynamic_cast<const detail::pool_on<Queue<task>>*>(made->state());
+    const auto* pool = dynamic_cast<const detail::pool_for<Queue<task>>*>(made->state());
     if (pool != nullptr) explore::name(*pool, "pool");
   };
   for_each_backend(name_if_on);

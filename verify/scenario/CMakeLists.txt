@@ -16,13 +16,15 @@ list(TRANSFORM runner_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 
 # The runner and the checker, on real threads.
 add_library(heddle_runner STATIC ${runner_sources})
-target_link_libraries(heddle_runner PUBLIC heddle_scenario heddle_backends PRIVATE heddle_naive_sources)
+target_link_libraries(heddle_runner PUBLIC heddle_scenario heddle_backends
+                                    PRIVATE heddle_naive_sources Boost::headers)
 target_compile_options(heddle_runner PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # The same and the backends, as sources for one library that the explorer instruments.
 add_library(heddle_runner_sources INTERFACE)
 target_sources(heddle_runner_sources INTERFACE ${runner_sources} ../backends.cpp)
-target_link_libraries(heddle_runner_sources INTERFACE heddle_scenario heddle_naive_sources)
+target_link_libraries(heddle_runner_sources INTERFACE heddle_scenario heddle_naive_sources
+                                                      Boost::headers)
 
 if(BUILD_TESTING AND NOT HEDDLE_SANITIZER)
   add_executable(heddle-scenario-tests tests/check_test.cpp tests/file_test.cpp

@@ -63,6 +63,7 @@ finding check_waiter(const ledger& book, int actor, const activity& doing) {
       return unless(is_pending(step->task), futures_complete, ", although that task has ended");
     case op::task_group:
     case op::schedule:
+    case op::asio:
     case op::wait_idle:
     case op::destroy:
       return unless(!doing.seated && pool_has_work(book), futures_complete,

@@ -1,12 +1,12 @@
 #include "verify/scenario/compose.hpp"
 
-#include <algorithm>
 #include <coroutine>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <heddle/asio.hpp>
 #include <heddle/parallel.hpp>
 #include <heddle/task_group.hpp>
 #include <heddle/when.hpp>
@@ -123,6 +123,20 @@ future<int> withheld(std::coroutine_handle<>& frame) {
 finding perform_composed(executor_calls& pool, const operation& step) {
   if (step.kind == op::parallel_for) return run_loops(pool, step);
   return step.kind == op::task_group ? run_group(pool, step) : run_hops(pool, step);
+}
+
+finding post_handlers(const any_executor& pool, const operation& step) {
+  std::vector<slip> slips(2 * static_cast<std::size_t>(step.count));
+  asio_context context(pool);
+  const auto poster = context.get_executor().require(boost::asio::execution::blocking_t::never);
+  for (std::size_t index = 0; index < slips.size(); index += 2) {
+    poster.execute([poster, own = slips[index].lend(), child = slips[index + 1].lend()]() mutable {
+      ++own->runs;
+      poster.execute([lent = std::move(child)] { ++lent->runs; });
+    });
+  }
+  context.join();
+  return check_slips(slips, step, pool.state() == run_state::running ? 1 : 0);
 }
 
 future<int> composed_from(future<int>& source) {

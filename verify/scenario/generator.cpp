@@ -149,6 +149,7 @@ class generator {
       operation step{roll_.among(menu_)};
       if (uses_future(step.kind) && futures.empty()) step.kind = op::submit;
       if (depth > 0 && (step.kind == op::settle || step.kind == op::expire)) continue;
+      if (depth > 0 && step.kind == op::asio) continue;
       if (submits(step.kind)) add_tasks(step, depth, futures);
       if (uses_future(step.kind)) choose_future(step, futures);
       choose_arguments(step);

@@ -26,14 +26,18 @@ ledger::ledger(const scenario& planned)
       policies(1U << static_cast<int>(plan.options.on_full)),
       tasks(static_cast<std::size_t>(plan.task_count())),
       threads(std::max<std::size_t>(plan.threads.size(), 1)) {
-  for_each_script(plan, [this](const script& steps) {
+  std::uint64_t handlers = 0;
+  for_each_script(plan, [&](const script& steps) {
     for (const operation& step : steps) {
       if (step.kind == op::set_on_full) policies |= 1U << static_cast<int>(step.on_full);
       if (composes(step.kind)) unnumbered_tasks += 2 * static_cast<std::uint64_t>(step.count);
+      if (step.kind == op::asio) handlers += 2 * static_cast<std::uint64_t>(step.count);
       has_destroy = has_destroy || step.kind == op::destroy;
       has_settle = has_settle || step.kind == op::settle || step.kind == op::expire;
     }
   });
+  // A handler that is refused is offered once more, and one that is evicted again and again.
+  unnumbered_tasks += ever_uses(policy::discard_oldest) ? handlers << 32 : handlers;
 }
 
 bool ledger::succeeded(int number) const {

@@ -94,6 +94,9 @@ answer stage::perform(const operation& step, actor& self) {
     case op::schedule:
       audit([found = perform_composed(*calls, step)] { return found; });
       break;
+    case op::asio:
+      audit([found = post_handlers(*pool->handle(), step)] { return found; });
+      break;
     case op::destroy:
       destroy_pool();
       break;

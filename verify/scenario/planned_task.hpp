@@ -1,7 +1,6 @@
 // The callables that a run submits. Each tells its stage when it runs and when it is destroyed.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <stop_token>

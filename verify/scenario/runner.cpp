@@ -192,17 +192,7 @@ class director final : public run_probe {
     if (!run_.unseen([&] { return run_.book.destroy_called.get(); })) run_.destroy_pool();
     run_.await_detached_workers();
     run_.take_remaining_outcomes();  // the futures have outlived their pool
-    result_.setup_answers = std::move(run_.setup_answers);
     result_.answers = std::move(run_.answers);
-    run_.unseen([&] {
-      const ledger& book = run_.book;
-      for (int task = 0; task < book.task_count(); ++task) {
-        if (book.task(task).started != 0) result_.start_order.push_back(task);
-      }
-      std::sort(result_.start_order.begin(), result_.start_order.end(), [&](int one, int other) {
-        return book.task(one).started < book.task(other).started;
-      });
-    });
   }
 
   stage run_;

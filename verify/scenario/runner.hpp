@@ -32,11 +32,9 @@ struct outcome {
   std::string report;  // after a failure: the state, the counts, each thread and each task's fate
   bool hung = false;   // then its threads and its pool have been abandoned
 
-  std::vector<observation> observations;  // one for each `settle` or `expire`
-  observation last;                       // after the runner's own shutdown
-  std::vector<answer> setup_answers;
+  std::vector<observation> observations;     // one for each `settle` or `expire`
+  observation last;                          // after the runner's own shutdown
   std::vector<std::vector<answer>> answers;  // by thread
-  std::vector<int> start_order;              // of the tasks that ran
 };
 
 // The scenario must be valid. After a hang, abandoned threads may go on using it and `where`.

@@ -130,6 +130,7 @@ class script_validator {
     require(kind != op::hold || in.depth > 0, place, "only a task can hold");
     require((kind != op::settle && kind != op::expire) || in.depth == 0, place,
             "a task cannot wait for the pool to rest");
+    require(kind != op::asio || in.depth == 0, place, "a task cannot wait for an Asio context");
     if (!calls_pool(kind)) return;
 
     require(destroy_depth_ < 0, place, "calls a pool that may have been destroyed");

@@ -77,9 +77,10 @@ enum class op {
   set_core_timeout,   // on
   set_on_full,        // on_full
   stats,              //
-  parallel_for,       // count: this and the next two are in compose.hpp
+  parallel_for,       // count: this and the next three are in compose.hpp
   task_group,         // count, on: cancels
   schedule,           // count, on: cancels
+  asio,               // count
   destroy,            // the executor; `validate` sees to it that no other call can overlap
   hold,               // gate: a task blocks until it opens, or a stoppable one is asked to stop
   open,               // gate: for good
@@ -148,7 +149,7 @@ struct scenario {
 constexpr bool is_bulk(op kind) { return kind == op::invoke_all || kind == op::invoke_any; }
 constexpr bool submits(op kind) { return kind <= op::invoke_any; }
 constexpr bool uses_future(op kind) { return kind >= op::get && kind <= op::cancel; }
-constexpr bool composes(op kind) { return kind >= op::parallel_for && kind <= op::schedule; }
+constexpr bool composes(op kind) { return kind >= op::parallel_for && kind <= op::asio; }
 constexpr bool names_task(op kind) { return submits(kind) || uses_future(kind); }
 constexpr bool calls_pool(op kind) { return kind <= op::destroy && !uses_future(kind); }
 constexpr bool may_time_out(op kind) {
@@ -202,8 +203,8 @@ inline constexpr auto names_of<op> = std::to_array<std::string_view>(
      "wait_idle",   "shutdown",    "shutdown_now",   "await_termination",
      "prestart",    "resize",      "set_keep_alive", "set_core_timeout",
      "set_on_full", "stats",       "parallel_for",   "task_group",
-     "schedule",    "destroy",     "hold",           "open",
-     "sleep",       "settle",      "expire"});
+     "schedule",    "asio",        "destroy",        "hold",
+     "open",        "sleep",       "settle",         "expire"});
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {

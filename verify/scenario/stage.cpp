@@ -89,7 +89,7 @@ std::thread stage::start_worker(std::function<void()> body) {
     throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
   }
   unseen([&] { ++book.live_workers; });
-  return std::thread([this, start, work = std::move(body)]() mutable {
+  auto counted_body = [this, start, work = std::move(body)]() mutable {
     this_thread_is = {.thread = limit::threads + start, .is_worker = true};
     work();
     work = nullptr;
@@ -98,7 +98,16 @@ std::thread stage::start_worker(std::function<void()> body) {
       ++book.clock;
     });
     if (book.has_destroy) ended_workers_.fetch_add(1, std::memory_order_release);
-  });
+  };
+  try {
+    return std::thread(std::move(counted_body));
+  } catch (const std::system_error&) {  // the system has run out of threads
+    unseen([&] {
+      --book.live_workers;
+      ++book.failed_starts;
+    });
+    throw;
+  }
 }
 
 // A pool that is destroyed on its own worker joins nobody.
@@ -114,7 +123,7 @@ void stage::await_detached_workers() {
 void stage::run_threads() {
   this_thread_is = {.thread = 0};
   actor first = actor_for(0);
-  perform(plan.setup, first, &setup_answers);
+  perform(plan.setup, first, nullptr);
 
   unseen([&] {
     for (thread_record& thread : book.threads) thread.phase = thread_phase::active;

@@ -78,7 +78,6 @@ class stage {
   environment& where;
   ledger book;
   std::unique_ptr<subject> pool;
-  std::vector<answer> setup_answers;
   std::vector<std::vector<answer>> answers;
 
  private:

@@ -27,6 +27,7 @@ class executor_subject final : public subject {
   queue_order order() const override { return order_; }
   executor_calls* calls() override { return &calls_; }
   const detail::pool* state() const override { return calls_.pool(); }
+  const any_executor* handle() const override { return &*owner_; }
   void destroy() override { owner_.reset(); }
 
   pool_view view() const override {
@@ -46,7 +47,7 @@ class executor_subject final : public subject {
   queue_order order_;
 };
 
-any_executor executor_for(const scenario& plan, options settings) {
+any_executor executor_for(const scenario& plan, options&& settings) {
   if (plan.options.tiny_segments && plan.queue == "segmented") {
     return executor<tiny_segments>(std::move(settings));
   }
@@ -58,15 +59,12 @@ any_executor executor_for(const scenario& plan, options settings) {
 
 }  // namespace
 
-std::unique_ptr<subject> subject_of(any_executor owner, queue_order order) {
-  return std::make_unique<executor_subject>(std::move(owner), order);
-}
-
 std::unique_ptr<subject> make_subject(const scenario& plan, options settings) {
   if (plan.pool == pool_kind::naive) {
     return std::make_unique<naive_pool>(std::move(settings), plan.bugs);
   }
-  return subject_of(executor_for(plan, std::move(settings)), traits_of(plan.queue).order);
+  return std::make_unique<executor_subject>(executor_for(plan, std::move(settings)),
+                                            traits_of(plan.queue).order);
 }
 
 }  // namespace heddle::verify

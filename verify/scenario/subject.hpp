@@ -31,16 +31,14 @@ class subject {
   virtual queue_order order() const { return queue_order::fifo; }
   // Null for a pool that has only `execute`. Such a pool ends when its workers have timed out.
   virtual executor_calls* calls() { return nullptr; }
-  virtual const detail::pool* state() const { return nullptr; }  // likewise
+  virtual const detail::pool* state() const { return nullptr; }   // likewise
+  virtual const any_executor* handle() const { return nullptr; }  // likewise; until `destroy`
   // Runs the pool's destructor. The pool's tasks may go on using `calls` meanwhile.
   virtual void destroy() = 0;
 };
 
 // The options carry the runner's thread factory and hooks.
 using pool_factory = std::function<std::unique_ptr<subject>(const scenario&, options)>;
-
-// For a backend that is not in the list. `owner` must be the executor's only owner.
-std::unique_ptr<subject> subject_of(any_executor owner, queue_order order);
 
 // The pool and the backend that the scenario names.
 std::unique_ptr<subject> make_subject(const scenario& plan, options settings);

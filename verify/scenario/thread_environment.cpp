@@ -87,7 +87,10 @@ bool thread_environment::may_still_move() {
     return true;
   }
   // The count of polls keeps a process that was suspended from looking hung.
-  return ++idle_polls_ < 200 || now - progressed_at_ < patience_;
+  const auto stalled_for = now - progressed_at_;
+  if (++idle_polls_ < 200 || stalled_for < patience_) return true;
+  // A thread that is awake may only be waiting for a CPU, however short the patience.
+  return stalled_for < std::chrono::seconds(3) && !all_others_sleep();
 }
 
 }  // namespace heddle::verify

@@ -6,7 +6,7 @@
 
 #include <heddle/detail/fates.hpp>
 #include <heddle/detail/pool.hpp>
-#include <heddle/detail/submitter_mark.hpp>
+#include <heddle/detail/quick_push.hpp>
 #include <heddle/detail/visit.hpp>
 
 namespace heddle::detail {
@@ -34,40 +34,8 @@ struct pool::submission {
   std::uint64_t changes = 0;
 };
 
-// `Self` is the most derived type known, so that the queue's push can be inlined.
-template <class Self>
-bool pool::push(Self& self, task& work) {
-  try {
-    if (!self.queue_push(work)) return false;
-  } catch (...) {
-    // The failed push may have made the queue look full for a moment.
-    self.blocked_.notify_one(self.mutex_);
-    throw;
-  }
-  self.signal_work();
-  return true;
-}
-
-// The common case: the pool is fully staffed and the queue has room.
-template <class Self>
-[[gnu::flatten]] bool pool::try_push_quickly(Self& self, task& work) {
-  pool& base = self;
-  if (base.is_understaffed()) return false;
-  const submitter_mark mark(&base);
-  if (!mark.is_set() || !push(self, work)) return false;
-  if (base.is_understaffed()) [[unlikely]] {
-    base.replenish();
-  }
-  return true;
-}
-
-template <class Self>
-void pool::post(Self& self, task& work) {
-  if (!try_push_quickly(self, work)) self.admit_or_apply_policy(work, never);
-}
-
 // Applies no policy and does not wait for room.
-inline bool pool::admit(submission& attempt) {
+HEDDLE_CORE bool pool::admit(submission& attempt) {
   attempt.policy = {};  // a handler's destructor is user code
   lock_type lock(mutex_);
   if (live_workers_ == 0) attempt.start_error = nullptr;
@@ -117,7 +85,7 @@ inline bool pool::admit(submission& attempt) {
 }
 
 // Releases the lock.
-inline void pool::hand_off(lock_type& lock, task& work) noexcept {
+HEDDLE_CORE void pool::hand_off(lock_type& lock, task& work) noexcept {
   auto& receiver = static_cast<worker&>(*sleepers_.newest());
   receiver.expects_delivery = true;
   receiver.place.begun.add();
@@ -127,12 +95,12 @@ inline void pool::hand_off(lock_type& lock, task& work) noexcept {
   receiver.delivered.raise();
 }
 
-inline bool pool::has_room() const noexcept {
+HEDDLE_CORE bool pool::has_room() const noexcept {
   return capacity_ == 0 ? sleepers_.anyone() : queue_size() < capacity_;
 }
 
 // May return early.
-inline void pool::await_room(submission& attempt, deadline limit) {
+HEDDLE_CORE void pool::await_room(submission& attempt, deadline limit) {
   // Taking each slot as it comes free would cost the workers a cache miss for every task.
   if (capacity_ >= 64) relax_for(std::chrono::microseconds(2));
   if (has_room()) {
@@ -148,7 +116,7 @@ inline void pool::await_room(submission& attempt, deadline limit) {
 }
 
 // False if the pool has been shut down meanwhile.
-inline bool pool::run_on_submitter(task& work) noexcept {
+HEDDLE_CORE bool pool::run_on_submitter(task& work) noexcept {
   if (seat* place = seated_scope::find(this)) {
     place->begun.add();
     run(work, *place);
@@ -162,7 +130,7 @@ inline bool pool::run_on_submitter(task& work) noexcept {
   return true;
 }
 
-inline void pool::evict_oldest() noexcept {
+HEDDLE_CORE void pool::evict_oldest() noexcept {
   lock_type lock(mutex_);
   if (word_.state() != run_state::running) return;
   const visit guest(*this, lock);
@@ -174,13 +142,13 @@ inline void pool::evict_oldest() noexcept {
   }
 }
 
-inline void pool::reject(const submission& attempt) {
+HEDDLE_CORE void pool::reject(const submission& attempt) {
   rejected_.fetch_add(1, std::memory_order_relaxed);
   if (attempt.reason != reject_reason::no_thread) throw rejected_error(attempt.reason);
   throw rejected_error(attempt.reason, describe(attempt.start_error));
 }
 
-inline bool pool::try_admit(task& work, deadline limit) {
+HEDDLE_CORE bool pool::try_admit(task& work, deadline limit) {
   submission attempt(*this, work);
   while (!admit(attempt)) {
     if (attempt.reason != reject_reason::full || has_passed(limit)) {
@@ -193,7 +161,7 @@ inline bool pool::try_admit(task& work, deadline limit) {
   return true;
 }
 
-inline bool pool::admit_or_apply_policy(task& work, deadline limit) {
+[[gnu::noinline]] HEDDLE_CORE bool pool::admit_or_apply_policy(task& work, deadline limit) {
   submission attempt(*this, work);
   while (!admit(attempt)) {
     if (const auto* handler = attempt.policy.handler()) {
@@ -226,6 +194,13 @@ inline bool pool::admit_or_apply_policy(task& work, deadline limit) {
     }
   }
   return true;
+}
+
+[[gnu::noinline]] HEDDLE_CORE void pool::admit_small(const task_operations* operations,
+                                                     small_task::word low, small_task::word high,
+                                                     priority urgency) {
+  task work(small_task{operations, low, high, urgency});
+  admit_or_apply_policy(work, never);
 }
 
 }  // namespace heddle::detail

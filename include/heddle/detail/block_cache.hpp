@@ -14,6 +14,9 @@
 
 namespace heddle::detail {
 
+// A guess at the block that this thread will allocate several calls from now, for prefetching.
+inline constinit thread_local const void* upcoming_block = nullptr;
+
 template <std::size_t Size>
 class block_cache {
  public:
@@ -21,7 +24,7 @@ class block_cache {
     if (mine.open == nullptr && !refill()) return ::operator new(Size, alignment);
     --mine.open_blocks;
     block* taken = std::exchange(mine.open, mine.open->next);
-    prefetch_for_write(mine.open);
+    prefetch_for_write(upcoming_block = taken->later);
     return taken;
   }
 
@@ -30,18 +33,21 @@ class block_cache {
       ::operator delete(memory, alignment);
       return;
     }
-    mine.open = ::new (memory) block{mine.open};
+    const void* later = std::exchange(mine.freed[mine.open_blocks % lookahead], memory);
+    mine.open = ::new (memory) block{mine.open, later};
     ++mine.open_blocks;
   }
 
  private:
   static constexpr std::size_t bundle = Size <= 256 ? 64 : 32;
+  static constexpr std::size_t lookahead = 8;
   // Aligning is slow, and pays only where it keeps a block to one line.
   static constexpr std::align_val_t alignment{Size == cache_line ? cache_line
                                                                  : alignof(std::max_align_t)};
 
   struct block {
     block* next;
+    const void* later;  // `lookahead` blocks on, when this one was freed
   };
 
   struct thread_cache {
@@ -49,6 +55,7 @@ class block_cache {
     std::size_t open_blocks = 0;
     block* whole = nullptr;  // one full bundle, so that the shelf is not used at every turn
     bool ended = false;
+    const void* freed[lookahead]{};
   };
 
   [[gnu::noinline]] static bool refill() noexcept {

@@ -62,6 +62,10 @@ class continuation_base : public dependent_job<continued_result<Value, F>>, publ
   }
 
   void conclude(job_ref<> source) noexcept {
+    // In a chain that another thread built, each link would be a cache miss.
+    for (std::size_t offset = 0; offset < sizeof(*this); offset += cache_line) {
+      prefetch_for_write(upcoming_, offset);
+    }
     if (!claim_or_leave()) return;
     if (source->has_failed()) {
       destroy_callable();
@@ -77,6 +81,7 @@ class continuation_base : public dependent_job<continued_result<Value, F>>, publ
 
  private:
   std::optional<F> callable_;
+  const void* upcoming_ = upcoming_block;
 };
 
 template <class Value, class F>

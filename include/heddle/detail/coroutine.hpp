@@ -92,8 +92,6 @@ class resumer : public Listener {
   }
 
  protected:
-  ~resumer() = default;
-
   template <class Promise>
   void remember(std::coroutine_handle<Promise> coroutine) noexcept {
     coroutine_ = coroutine;

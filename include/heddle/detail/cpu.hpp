@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace heddle::detail {
 
@@ -20,12 +21,14 @@ inline void cpu_relax() noexcept {
 
 inline void prefetch(const void* address) noexcept { __builtin_prefetch(address); }
 
-inline void prefetch_for_write(const void* address) noexcept {
+// The address need not be valid.
+inline void prefetch_for_write(const void* base, std::size_t offset = 0) noexcept {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
 #if defined(__x86_64__)
   // Without -mprfchw the builtin would fetch for reading.
   asm("prefetchw (%0)" : : "r"(address));
 #else
-  __builtin_prefetch(address, 1);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 1);
 #endif
 }
 

@@ -11,8 +11,22 @@
 #include <heddle/detail/job_entry.hpp>
 #include <heddle/detail/pool.hpp>
 #include <heddle/detail/visit.hpp>
+#include <heddle/detail/worker_loop.hpp>
 
 namespace heddle::detail {
+
+HEDDLE_CORE void throw_cancelled(cancel_reason reason) { throw cancelled_error(reason); }
+
+HEDDLE_CORE void loose_job::run(job& state, const std::stop_token& stop) noexcept {
+  if (!state.claim()) return state.release(job::entry_reference);
+  state.finish(exception_of([&] { state.run(stop); }), job::entry_reference);
+}
+
+HEDDLE_CORE void loose_job::discard(job& state) noexcept {
+  if (!state.claim()) return state.release(job::entry_reference);
+  state.destroy_callable();
+  state.finish_unrun(cancel_reason::discarded, job::entry_reference);
+}
 
 // The text lives as long as `error`.
 inline const char* describe(const std::exception_ptr& error) noexcept {
@@ -25,7 +39,7 @@ inline const char* describe(const std::exception_ptr& error) noexcept {
   }
 }
 
-[[gnu::noinline]] inline void pool::report(const std::exception_ptr& error) noexcept {
+[[gnu::noinline]] HEDDLE_CORE void pool::report(const std::exception_ptr& error) noexcept {
   const auto print = [this](const std::exception_ptr& uncaught) {
     std::fprintf(stderr, "heddle: uncaught exception in pool %llu%s%s: %s\n",
                  static_cast<unsigned long long>(number_), options_.name.empty() ? "" : ", ",
@@ -38,61 +52,13 @@ inline const char* describe(const std::exception_ptr& error) noexcept {
   }
 }
 
-template <class Hook, class... Arguments>
-[[gnu::noinline]] void pool::call_hook(const Hook& hook, const Arguments&... arguments) noexcept {
-  if (!hook) return;
-  if (const auto error = exception_of([&] { hook(arguments...); })) {
-    hook_errors_.fetch_add(1, std::memory_order_relaxed);
-    report(error);
-  }
-}
-
-template <class Body>
-std::exception_ptr pool::run_body(seat& place, Body body) noexcept {
-  const bool hooked = has_task_hooks_ && place.is_worker;
-  if (hooked) [[unlikely]] {
-    call_hook(options_.before_task);
-  }
-  std::exception_ptr error = exception_of(body);
-  (error ? place.failed : place.completed).add();
-  if (hooked) [[unlikely]] {
-    call_hook(options_.after_task, error);
-  }
-  return error;
-}
-
-// The seat has counted the task as begun.
-inline void pool::run(task& work, seat& place) noexcept {
-  if (job* state = job_entry::unwrap(work)) {
-    if (claim_entry(*state)) {
-      run_claimed(*state, place, job::entry_reference);
-    } else {
-      place.begun.subtract();
-    }
-  } else if (const auto error = run_body(place, [&] { work(stop_token_); })) [[unlikely]] {
-    report(error);
-  }
-}
-
-inline void pool::run_claimed(job& claimed, seat& place, std::uint32_t reference) noexcept {
-  claimed.finish(run_body(place, [&] { claimed.run(stop_token_); }), reference);
-}
-
-// If another thread has the job, this disposes of the entry.
-inline bool pool::claim_entry(job& entry) noexcept {
-  if (entry.claim()) return true;
-  dead_entries_.fetch_sub(1, std::memory_order_relaxed);
-  entry.release(job::entry_reference);
-  return false;
-}
-
-inline void pool::run_for_waiter(job& claimed, seat& place) noexcept {
+HEDDLE_CORE void pool::run_for_waiter(job& claimed, seat& place) noexcept {
   place.dead_entries.add();
   place.begun.add();
   run_claimed(claimed, place, job::no_reference);
 }
 
-inline void pool::finish_cancelling(job& claimed, cancel_reason reason) noexcept {
+HEDDLE_CORE void pool::finish_cancelling(job& claimed, cancel_reason reason) noexcept {
   lock_type lock(mutex_);
   const visit guest(*this, lock);
   claimed.hold();
@@ -102,7 +68,7 @@ inline void pool::finish_cancelling(job& claimed, cancel_reason reason) noexcept
   claimed.finish_unrun(reason, job::no_reference);
 }
 
-inline void pool::drop(task& work, cancel_reason reason) noexcept {
+HEDDLE_CORE void pool::drop(task& work, cancel_reason reason) noexcept {
   job* state = job_entry::unwrap(work);
   if (state == nullptr) {
     work.reset();
@@ -115,7 +81,7 @@ inline void pool::drop(task& work, cancel_reason reason) noexcept {
 }
 
 // `unrun` has room.
-inline void pool::hand_back(task& work, std::vector<task>& unrun) noexcept {
+HEDDLE_CORE void pool::hand_back(task& work, std::vector<task>& unrun) noexcept {
   constexpr cancel_reason reason = cancel_reason::handed_back;
   job* state = job_entry::unwrap(work);
   if (state == nullptr && work.is_internal()) {
@@ -134,7 +100,7 @@ inline void pool::hand_back(task& work, std::vector<task>& unrun) noexcept {
   }
 }
 
-inline void pool::count(cancel_reason reason) noexcept {
+HEDDLE_CORE void pool::count(cancel_reason reason) noexcept {
   const bool by_policy = reason == cancel_reason::discarded || reason == cancel_reason::evicted;
   auto& counter = by_policy                              ? discarded_
                   : reason == cancel_reason::handed_back ? handed_back_
@@ -142,14 +108,14 @@ inline void pool::count(cancel_reason reason) noexcept {
   counter.fetch_add(1, std::memory_order_relaxed);
 }
 
-inline void pool::unseat(seat& place) noexcept {
+HEDDLE_CORE void pool::unseat(seat& place) noexcept {
   seats_.remove(place);
   departed_.completed.add(place.completed.value());
   departed_.failed.add(place.failed.value());
   departed_.dead_entries.add(place.dead_entries.value());
 }
 
-inline statistics pool::stats() const {
+HEDDLE_CORE statistics pool::stats() const {
   const std::lock_guard lock(mutex_);
   statistics now{.workers = word_.workers(),
                  .largest_workers = largest_workers_,

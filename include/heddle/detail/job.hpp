@@ -17,6 +17,7 @@
 
 #include <heddle/detail/event.hpp>
 #include <heddle/detail/listener.hpp>
+#include <heddle/detail/pacer.hpp>
 #include <heddle/detail/scope_exit.hpp>
 #include <heddle/detail/seat.hpp>
 #include <heddle/detail/spin.hpp>
@@ -25,6 +26,8 @@
 namespace heddle::detail {
 
 class dependent;
+
+[[noreturn]] void throw_cancelled(cancel_reason reason);  // in fates.hpp
 
 // A job's view of its pool.
 class job_owner {
@@ -148,6 +151,7 @@ class job {
   bool wait_until(deadline limit) noexcept {
     if (is_done()) return true;
     if (has_passed(limit)) return is_done();
+    this_thread_result_pacer.pause_if_chasing();
     if (this_thread_spin.spin([this] { return is_done(); }, limit)) return true;
     const scope_exit learn([] { this_thread_spin.woke(); });
     while (!is_done()) {
@@ -178,7 +182,7 @@ class job {
   // For the future, once the job is done.
   void take_outcome() {
     if (std::exchange(taken_, true)) throw std::logic_error("heddle: get was called twice");
-    if (unrun_) throw cancelled_error(reason_);
+    if (unrun_) throw_cancelled(reason_);
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
   }
 

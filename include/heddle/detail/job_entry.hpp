@@ -28,27 +28,17 @@ class loose_job {
   loose_job(loose_job&& other) noexcept : job_(other.release()) {}
 
   ~loose_job() {
-    if (job* claimed = claim()) {
-      claimed->destroy_callable();
-      claimed->finish_unrun(cancel_reason::discarded, job::entry_reference);
-    }
+    if (job_ != nullptr) discard(*job_);
   }
 
-  void operator()(const std::stop_token& stop) {
-    if (job* claimed = claim()) {
-      claimed->finish(exception_of([&] { claimed->run(stop); }), job::entry_reference);
-    }
-  }
+  void operator()(const std::stop_token& stop) { run(*release(), stop); }
 
   job* release() noexcept { return std::exchange(job_, nullptr); }
 
  private:
-  job* claim() noexcept {
-    job* state = release();
-    if (state == nullptr || state->claim()) return state;
-    state->release(job::entry_reference);
-    return nullptr;
-  }
+  // fates.hpp
+  static void run(job& state, const std::stop_token& stop) noexcept;
+  static void discard(job& state) noexcept;
 
   job* job_;
 };
@@ -60,15 +50,23 @@ class job_entry : public loose_job {
 
   // Empties the task and returns its job, with the entry's reference; null for any other task.
   static job* unwrap(task& entry) noexcept;
+
+ private:
+  // Probably a job some way behind in the queue, whose line the worker will have to write.
+  const void* upcoming_ = upcoming_block;
 };
 
 template <>
 inline constexpr bool moves_as_bytes<job_entry> = true;
 
 inline job* job_entry::unwrap(task& entry) noexcept {
-  if (!entry.operations_->is_job_entry) return nullptr;
+  if (!entry.operations_->is_job_entry) [[likely]] {
+    return nullptr;
+  }
   entry.operations_ = nullptr;
-  return task::handler<job_entry>::at(entry.storage_).release();
+  job_entry& found = task::handler<job_entry>::at(entry.storage_);
+  prefetch_for_write(found.upcoming_);
+  return found.release();
 }
 
 // The callable of a job whose future has been cancelled: it runs as a plain task would.

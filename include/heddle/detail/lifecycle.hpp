@@ -1,4 +1,4 @@
-// Idleness, the two shutdowns, and termination.
+// Construction, idleness, the two shutdowns, and termination.
 #pragma once
 
 #include <stdexcept>
@@ -8,23 +8,40 @@
 
 #include <heddle/detail/fates.hpp>
 #include <heddle/detail/pool.hpp>
+#include <heddle/detail/settings.hpp>
 #include <heddle/detail/submitter_mark.hpp>
 #include <heddle/detail/visit.hpp>
 
 namespace heddle::detail {
 
-inline bool pool::is_own_thread() const noexcept {
+HEDDLE_CORE pool::pool(options&& settings, bool preallocates)
+    : options_(std::move(settings)),
+      capacity_(checked_capacity("queue_capacity", options_.queue_capacity.value_or(unbounded), 0,
+                                 preallocates)),
+      eager_(grows_eagerly(options_.growth, capacity_)),
+      has_task_hooks_(options_.before_task || options_.after_task),
+      number_(pools_built.fetch_add(1, std::memory_order_relaxed) + 1) {
+  checked_keep_alive(options_.keep_alive);
+  set_limits(checked_limits(options_.core_workers, options_.max_workers));
+}
+
+HEDDLE_CORE pool::~pool() {
+  // The executor was destroyed on one of its own threads, so nobody is left to join this one.
+  if (last_retired_.joinable()) last_retired_.detach();
+}
+
+HEDDLE_CORE bool pool::is_own_thread() const noexcept {
   return pool_served == number_ || seated_scope::find(this) != nullptr;
 }
 
 // With every worker asleep, nothing is queued but by a submission that has yet to return.
-inline bool pool::is_idle() const noexcept {
+HEDDLE_CORE bool pool::is_idle() const noexcept {
   return visitors_ == 0 && word_.workers() == sleepers_.size();
 }
 
 // Follows every change that can make the pool idle or end it. Only a pool that terminates releases
 // the lock for a while.
-inline void pool::settle(lock_type& lock) noexcept {
+HEDDLE_CORE void pool::settle(lock_type& lock) noexcept {
   if (!is_idle()) return;
   idle_waiters_.wake_all();
   if (!word_.advance(run_state::tidying)) return;
@@ -39,14 +56,14 @@ inline void pool::settle(lock_type& lock) noexcept {
   termination_waiters_.wake_all();
 }
 
-inline bool pool::wait_idle(deadline limit) {
+HEDDLE_CORE bool pool::wait_idle(deadline limit) {
   if (is_own_thread()) throw std::logic_error("heddle: wait_idle would wait for its own thread");
   lock_type lock(mutex_);
   // A wake-up means that the pool was idle, even if new tasks have come since.
   return is_idle() || idle_waiters_.wait(lock, limit);
 }
 
-inline void pool::shutdown() noexcept {
+HEDDLE_CORE void pool::shutdown() noexcept {
   const std::shared_ptr<pool> keep_alive = shared_from_this();  // on_terminated may destroy it
   lock_type lock(mutex_);
   set_queue_open(false);
@@ -56,7 +73,7 @@ inline void pool::shutdown() noexcept {
   settle(lock);
 }
 
-inline std::vector<task> pool::shutdown_now() {
+HEDDLE_CORE std::vector<task> pool::shutdown_now() {
   std::vector<task> unrun;
   lock_type lock(mutex_);
   if (word_.state() >= run_state::tidying) return unrun;
@@ -89,7 +106,7 @@ inline std::vector<task> pool::shutdown_now() {
   return unrun;
 }
 
-inline bool pool::await_termination(deadline limit) {
+HEDDLE_CORE bool pool::await_termination(deadline limit) {
   if (is_own_thread()) {
     throw std::logic_error("heddle: await_termination would wait for its own thread");
   }
@@ -98,7 +115,7 @@ inline bool pool::await_termination(deadline limit) {
 }
 
 // The executor's destructor.
-inline void pool::close_down() noexcept {
+HEDDLE_CORE void pool::close_down() noexcept {
   if (!is_own_thread()) wait_idle(never);
   submitter_mark::await_none(this);
   shutdown();

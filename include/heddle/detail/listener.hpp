@@ -17,7 +17,7 @@ class listener {
   virtual const job* product() const noexcept = 0;
 
  protected:
-  ~listener() = default;
+  virtual ~listener() = default;
 
  private:
   friend class relay;

@@ -1,8 +1,11 @@
+// When a thread does better to stay away from another's cache lines for a while. Only speed is at
+// stake here.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include <heddle/detail/spin.hpp>
@@ -14,11 +17,16 @@ namespace heddle::detail {
 // lets the producer get ahead, for as long as that proves to be what happens.
 class pacer {
  public:
-  // Returns the tail, which `read_tail` reads once, or again after a pause.
+  // Returns the tail, which `read_tail` reads again after any pause.
   template <class ReadTail>
   std::uint64_t look(std::uint64_t head, ReadTail read_tail) noexcept {
     std::uint64_t tail = read_tail();
     if (streaming_ && tail - head < comfortable_lead && !skips_turn()) {
+      relax(20);
+      if (const std::uint64_t before = std::exchange(tail, read_tail()); tail == before) {
+        streaming_ = false;  // the burst is over
+        return tail;
+      }
       relax_for(std::chrono::microseconds(pause_));
       const std::uint64_t before = std::exchange(tail, read_tail());
       learn((tail - before) / pause_, tail - head);
@@ -50,5 +58,70 @@ class pacer {
 };
 
 inline constinit thread_local pacer this_thread_pacer;
+
+// Paces the pops from a queue that has no cursor of its own to do it.
+template <class Queue>
+class paced_consumer {
+ public:
+  explicit paced_consumer(Queue& queue) noexcept : queue_(queue) {}
+
+  std::optional<typename Queue::value_type> try_pop() noexcept {
+    if (seen_ == 0) seen_ = pace_.look(0, [this] { return queue_.size(); });
+    auto popped = seen_ != 0 ? queue_.try_pop() : std::nullopt;
+    seen_ = popped ? seen_ - 1 : 0;
+    return popped;
+  }
+
+ private:
+  Queue& queue_;
+  pacer pace_;
+  std::uint64_t seen_ = 0;  // elements to take before the next look
+};
+
+// The same for a thread that collects a batch of results. Once it has caught up with the worker,
+// it would poll each job's line just as the worker writes it.
+class result_pacer {
+ public:
+  void note_submission() noexcept { quick_waits_ = 0; }
+
+  // Before waiting for a result that is not ready.
+  void pause_if_chasing() noexcept {
+    const deadline now = clock::now();
+    if (now - std::exchange(last_wait_, now) > 4 * pause) quick_waits_ = 0;
+    if (quick_waits_ < 2) {
+      ++quick_waits_;
+    } else if (os::has_several_cpus()) {
+      relax_for(pause);
+    }
+  }
+
+ private:
+  static constexpr std::chrono::nanoseconds pause{1'500};
+
+  int quick_waits_ = 0;  // in a row, with no submission between them
+  deadline last_wait_{};
+};
+
+inline constinit thread_local result_pacer this_thread_result_pacer;
+
+inline constinit thread_local bool this_thread_has_posted = false;
+
+// In a chain of short tasks that each post the next, two workers take every link from each other,
+// and run it several times slower than one would. So one of them steps aside.
+class chain_pacer {
+ public:
+  // For a worker that has run out of tasks.
+  void pause_if_relaying(clock::duration busy_for) noexcept {
+    const bool was_brief = busy_for < std::chrono::microseconds(2);
+    const bool relayed = std::exchange(this_thread_has_posted, false) && was_brief;
+    evidence_ = std::clamp(evidence_ + (relayed ? 2 : -1), 0, 8);
+    if (!was_brief || evidence_ < 6 || !os::has_several_cpus()) return;
+    std::this_thread::yield();
+    relax_for(std::chrono::microseconds(15));
+  }
+
+ private:
+  int evidence_ = 0;
+};
 
 }  // namespace heddle::detail

@@ -13,8 +13,6 @@ namespace heddle::detail {
 
 class passenger : public listener {
  protected:
-  ~passenger() = default;
-
   // True if `proceed` is called, perhaps before this returns. False if the task ran or was dropped
   // on this thread, under the pool's policy: the caller goes on by itself, so that a loop of these
   // does not grow the stack. After an exception, `proceed` is not called either.
@@ -77,8 +75,7 @@ inline bool passenger::board(pool& host, priority urgency, dependent* on_behalf_
       share_of(on_behalf_of != nullptr ? &on_behalf_of->self() : nullptr);
   ride::boarding attempt(*ticket);
   try {
-    task entry(job_entry(*ticket), urgency);
-    pool::post(host, entry);
+    pool::post(host, small_task::of(job_entry(*ticket), urgency));
   } catch (...) {
     // A rejection handler may have passed the task on before it threw.
     ticket->cancel(cancel_reason::discarded);

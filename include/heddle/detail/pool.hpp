@@ -20,8 +20,10 @@
 
 #include <heddle/detail/cpu.hpp>
 #include <heddle/detail/job.hpp>
+#include <heddle/detail/linkage.hpp>
+#include <heddle/detail/pacer.hpp>
 #include <heddle/detail/seat.hpp>
-#include <heddle/detail/settings.hpp>
+#include <heddle/detail/small_task.hpp>
 #include <heddle/detail/state_word.hpp>
 #include <heddle/detail/wait_list.hpp>
 #include <heddle/options.hpp>
@@ -30,9 +32,12 @@
 
 namespace heddle::detail {
 
+struct worker_limits;
+
 struct alignas(writer_spacing) worker : waiter {
   seat place;
   adaptive_spin spin;
+  chain_pacer pace;
   bool is_searcher = false;
   std::thread thread;  // the pool's mutex
 
@@ -44,14 +49,16 @@ struct alignas(writer_spacing) worker : waiter {
 
 class pool : public job_owner, public std::enable_shared_from_this<pool> {
  public:
-  pool(options settings, bool preallocates);
+  pool(options&& settings, bool preallocates);
   virtual ~pool();
 
-  // admission.hpp. A task that is not taken stays with the caller.
-  template <class Self>
-  static bool try_push_quickly(Self& self, task& work);
+  // quick_push.hpp and admission.hpp. A task that is not taken stays with the caller.
+  template <class Self, class Task>
+  static bool try_push_quickly(Self& self, Task& work);
   template <class Self>
   static void post(Self& self, task& work);
+  template <class Self>
+  static void post(Self& self, const small_task& work);
   bool try_admit(task& work, deadline limit);
   bool admit_or_apply_policy(task& work, deadline limit);  // false if `block` reached the limit
 
@@ -63,9 +70,10 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
 
   // worker_set.hpp
   std::size_t prestart();
-  void resize(worker_limits limits);
-  template <class Change>
-  void reconfigure(Change change);
+  void resize(std::int64_t core, std::int64_t max);
+  void set_keep_alive(timeout span);
+  void set_core_timeout(bool on);
+  void swap_policy(rejection_policy& other);
   options current_options() const;
 
   // lifecycle.hpp
@@ -78,6 +86,9 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   const state_word& word() const noexcept { return word_; }
 
   virtual bool queue_push(task& work) = 0;
+  // The fields of a small_task, which would itself be passed in memory.
+  virtual void post_small(const task_operations* operations, small_task::word low,
+                          small_task::word high, priority urgency) = 0;
 
  protected:
   using lock_type = std::unique_lock<std::mutex>;
@@ -93,6 +104,9 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   template <class Queue, class Consumer>
   void work(worker& self, const Queue& queue, Consumer& source) noexcept;
 
+  [[gnu::cold]] void admit_small(const task_operations* operations, small_task::word low,
+                                 small_task::word high, priority urgency);
+
   std::size_t capacity() const noexcept { return capacity_; }
 
  private:
@@ -100,10 +114,15 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   class visit;
   friend class shared_loop;
 
+  // quick_push.hpp
+  template <class Self, class Task>
+  static bool push(Self& self, Task& work);
+  bool is_understaffed() const noexcept;
+  bool needs_searcher() const noexcept;
+  void signal_work() noexcept;
+
   // admission.hpp
   bool admit(submission& attempt);
-  template <class Self>
-  static bool push(Self& self, task& work);
   void hand_off(lock_type& lock, task& work) noexcept;
   bool has_room() const noexcept;
   void await_room(submission& attempt, deadline limit);
@@ -114,39 +133,40 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   // worker_set.hpp
   bool start_worker(lock_type& lock, std::size_t limit, task* first, std::exception_ptr& error);
   void run_worker(worker& self, std::uint64_t number) noexcept;
-  bool is_understaffed() const noexcept;
   std::ptrdiff_t unattended_tasks() const noexcept;
-  void replenish() noexcept;
-  bool try_leave(lock_type& lock, worker& self, deadline idle_since) noexcept;
+  [[gnu::cold]] void replenish() noexcept;
+  [[gnu::cold]] bool try_leave(lock_type& lock, worker& self, deadline idle_since) noexcept;
   deadline expiry(deadline idle_since) const noexcept;
+  template <class Change>
+  void reconfigure(Change change);
   void set_limits(worker_limits limits) noexcept;
   void set_queue_open(bool open) noexcept;
   void note_change() noexcept;
 
   // worker_loop.hpp
-  enum class next_step { take_tasks, leave };
-  void set_searcher(worker& self, bool searching) noexcept;
-  void end_search(worker& self) noexcept;
-  void signal_work() noexcept;
-  bool needs_searcher() const noexcept;
-  void wake_searcher() noexcept;
-  void wake_all_workers() noexcept;
   bool is_recalled() const noexcept;
-  next_step await_work(worker& self) noexcept;
-  void run_delivery(worker& self) noexcept;
-
-  // fates.hpp
   void run(task& work, seat& place) noexcept;
   void run_claimed(job& claimed, seat& place, std::uint32_t reference) noexcept;
   template <class Body>
   std::exception_ptr run_body(seat& place, Body body) noexcept;
+  template <class Hook, class... Arguments>
+  void call_hook(const Hook& hook, const Arguments&... arguments) noexcept;
   bool claim_entry(job& entry) noexcept;
+
+  // idle_workers.hpp
+  enum class next_step { take_tasks, leave };
+  void set_searcher(worker& self, bool searching) noexcept;
+  void end_search(worker& self) noexcept;
+  [[gnu::cold]] void wake_searcher() noexcept;
+  void wake_all_workers() noexcept;
+  next_step await_work(worker& self) noexcept;
+  void run_delivery(worker& self) noexcept;
+
+  // fates.hpp
   void hand_back(task& work, std::vector<task>& unrun) noexcept;
   void count(cancel_reason reason) noexcept;
   void unseat(seat& place) noexcept;
-  template <class Hook, class... Arguments>
-  void call_hook(const Hook& hook, const Arguments&... arguments) noexcept;
-  void report(const std::exception_ptr& error) noexcept;
+  [[gnu::cold]] void report(const std::exception_ptr& error) noexcept;
 
   // lifecycle.hpp
   bool is_own_thread() const noexcept;
@@ -170,7 +190,7 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   wait_list sleepers_;                      // workers
   wait_list blocked_;                       // submitters that wait for room
 
-  // Idle workers that are awake, or have been woken. See worker_loop.hpp.
+  // Idle workers that are awake, or have been woken. See idle_workers.hpp.
   alignas(writer_spacing) std::atomic<std::size_t> searchers_{0};
 
   // Fates that are rare enough to share a counter.
@@ -201,21 +221,5 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   // Outlasts the worker's seat, for the sake of its thread_local destructors.
   [[gnu::visibility("default")]] static inline constinit thread_local std::uint64_t pool_served = 0;
 };
-
-inline pool::pool(options settings, bool preallocates)
-    : options_(std::move(settings)),
-      capacity_(checked_capacity("queue_capacity", options_.queue_capacity.value_or(unbounded), 0,
-                                 preallocates)),
-      eager_(grows_eagerly(options_.growth, capacity_)),
-      has_task_hooks_(options_.before_task || options_.after_task),
-      number_(pools_built.fetch_add(1, std::memory_order_relaxed) + 1) {
-  checked_keep_alive(options_.keep_alive);
-  set_limits(checked_limits(options_.core_workers, options_.max_workers));
-}
-
-inline pool::~pool() {
-  // The executor was destroyed on one of its own threads, so nobody is left to join this one.
-  if (last_retired_.joinable()) last_retired_.detach();
-}
 
 }  // namespace heddle::detail

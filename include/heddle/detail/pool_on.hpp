@@ -1,19 +1,21 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <new>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
-#include <heddle/detail/admission.hpp>
-#include <heddle/detail/fates.hpp>
-#include <heddle/detail/lifecycle.hpp>
 #include <heddle/detail/pool.hpp>
+#include <heddle/detail/quick_push.hpp>
 #include <heddle/detail/worker_loop.hpp>
-#include <heddle/detail/worker_set.hpp>
 #include <heddle/queue_backend.hpp>
+
+#ifdef HEDDLE_INLINE_CORE
+#include <heddle/detail/core.hpp>
+#endif
 
 namespace heddle::detail {
 
@@ -21,12 +23,38 @@ namespace heddle::detail {
 template <queue_backend Queue>
 class pool_on final : public pool {
  public:
-  explicit pool_on(options settings)
+  // Defined below, so that a program does not inline the library's.
+  static std::shared_ptr<pool_on> make(options&& settings);
+
+  explicit pool_on(options&& settings)
       : pool(std::move(settings), Queue::preallocates), queue_(make_queue(capacity())) {
     queue_.close();
   }
 
   bool queue_push(task& entry) override { return queue_.try_push(std::move(entry)); }
+
+  bool queue_push(const small_task& entry)
+    requires emplaces<Queue>
+  {
+    try {
+      return queue_.try_emplace(entry);
+    } catch (...) {
+      const task dropped(entry);
+      throw;
+    }
+  }
+
+  [[gnu::flatten, gnu::noinline]] void post_small(const task_operations* operations,
+                                                  small_task::word low, small_task::word high,
+                                                  priority urgency) override {
+    const small_task work{operations, low, high, urgency};
+    if constexpr (emplaces<Queue>) {
+      if (!try_push_quickly(*this, work)) admit_small(operations, low, high, urgency);
+    } else {
+      task whole(work);
+      post(*this, whole);
+    }
+  }
 
  private:
   static Queue make_queue(std::size_t capacity) {
@@ -52,5 +80,10 @@ class pool_on final : public pool {
 
   alignas(writer_spacing) Queue queue_;
 };
+
+template <queue_backend Queue>
+std::shared_ptr<pool_on<Queue>> pool_on<Queue>::make(options&& settings) {
+  return std::make_shared<pool_on>(std::move(settings));
+}
 
 }  // namespace heddle::detail

@@ -18,7 +18,10 @@ class alignas(std::max(alignof(T), sizeof(T) % cache_line == 0 ? cache_line : 1)
   slot() noexcept {}
   ~slot() {}
 
-  void put(T&& value) noexcept { std::construct_at(std::addressof(value_), std::move(value)); }
+  template <class Source>
+  void put(Source&& source) noexcept {
+    std::construct_at(std::addressof(value_), std::forward<Source>(source));
+  }
 
   std::optional<T> take() noexcept {
     const scope_exit vacate([this] { std::destroy_at(std::addressof(value_)); });

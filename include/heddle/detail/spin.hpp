@@ -38,7 +38,8 @@ class contention_backoff {
 
 // The same, where `position` counts the winners' operations. If they come faster than a cache line
 // can travel, joining in only slows them, so this stays away longer and offers its CPU.
-[[gnu::noinline]] inline void give_way(const std::atomic<std::uint64_t>& position) noexcept {
+[[gnu::cold, gnu::noinline]] inline void give_way(
+    const std::atomic<std::uint64_t>& position) noexcept {
   const std::uint64_t before = position.load(std::memory_order_relaxed);
   relax(40);
   if (position.load(std::memory_order_relaxed) - before < 6) return;
@@ -72,13 +73,13 @@ class adaptive_spin {
  public:
   template <class Ready>
   bool spin(Ready ready, deadline limit = never) noexcept {
-    began_ = clock::now();
+    last_look_ = began_ = clock::now();
     if (!os::has_several_cpus()) return ready();
     const deadline end = std::min(limit, began_ + budget_);
-    for (deadline now = began_; now < end; now = clock::now()) {
+    for (; last_look_ < end; last_look_ = clock::now()) {
       if (ready()) return true;
       // The thread that it waits for may need this CPU.
-      if (now - began_ < before_yielding) {
+      if (last_look_ - began_ < before_yielding) {
         relax(1);
       } else {
         std::this_thread::yield();
@@ -86,6 +87,8 @@ class adaptive_spin {
     }
     return ready();
   }
+
+  deadline last_look() const noexcept { return last_look_; }
 
   // To be called after the sleep that followed a failed spin.
   void woke() noexcept {
@@ -100,6 +103,7 @@ class adaptive_spin {
 
   std::chrono::nanoseconds budget_{4'000};
   deadline began_{};
+  deadline last_look_{};
 };
 
 // For the waits of a thread that has no other place to keep its history.

@@ -55,7 +55,7 @@ class [[gnu::visibility("default")]] submitter_mark {
   };
   using record = lease_list<marked_pool>::node;
 
-  [[gnu::noinline]] static record* enrol() noexcept {
+  [[gnu::cold, gnu::noinline]] static record* enrol() noexcept {
     if (thread_ending) return nullptr;
     mine = records.lease();
     if (mine != nullptr) at_thread_exit<resign>();

@@ -86,7 +86,7 @@ class wait_list {
   }
 
  private:
-  [[gnu::noinline]] void lock_and_wake_oldest(std::mutex& mutex) noexcept {
+  [[gnu::cold, gnu::noinline]] void lock_and_wake_oldest(std::mutex& mutex) noexcept {
     wakeup pending;
     const std::lock_guard lock(mutex);
     pending = wake_oldest();

@@ -35,15 +35,16 @@ class work_deque {
 
   // For the owner, if there is room. The push counts in `size` before `closed` is read, and a
   // closer sets that before it reads `size`: so either the push fails or the closer sees it.
-  bool push(T&& value, const std::atomic<bool>& closed) noexcept {
+  template <class Source>
+  bool push(Source&& source, const std::atomic<bool>& closed) noexcept {
     const std::uint64_t index = bottom();
     announced_.store(index + 1);
-    if (closed.load()) {
+    if (closed.load()) [[unlikely]] {
       // audit: whoever sees the lower size also sees what preceded it; it costs nothing on x86
       announced_.store(index, std::memory_order_release);
       return false;
     }
-    slots_[index % Slots].put(std::move(value));
+    slots_[index % Slots].put(std::forward<Source>(source));
     bottom_.store(index + 1, std::memory_order_release);  // acquired in `steal`
     return true;
   }

@@ -11,14 +11,15 @@
 
 #include <heddle/detail/job_entry.hpp>
 #include <heddle/detail/os.hpp>
-#include <heddle/detail/pool.hpp>
+#include <heddle/detail/quick_push.hpp>
+#include <heddle/detail/settings.hpp>
 
 namespace heddle::detail {
 
 // On success the lock is released and `first`, if any, is taken. On failure the lock is held again,
 // and `error` is set if a start was tried. The caller keeps the pool alive.
-inline bool pool::start_worker(lock_type& lock, std::size_t limit, task* first,
-                               std::exception_ptr& error) {
+HEDDLE_CORE bool pool::start_worker(lock_type& lock, std::size_t limit, task* first,
+                                    std::exception_ptr& error) {
   if (!word_.add_worker(limit)) return false;
   const std::uint64_t number = ++starts_;
   if (first == nullptr) ++idle_starts_;
@@ -63,7 +64,7 @@ inline bool pool::start_worker(lock_type& lock, std::size_t limit, task* first,
   return true;
 }
 
-inline void pool::run_worker(worker& self, std::uint64_t number) noexcept {
+HEDDLE_CORE void pool::run_worker(worker& self, std::uint64_t number) noexcept {
   self.delivered.wait();
   if (!self.place.is_worker) return;  // the factory started this thread, and then reported failure
   os::name_this_thread(options_.name.c_str(), number_, number);
@@ -72,20 +73,16 @@ inline void pool::run_worker(worker& self, std::uint64_t number) noexcept {
   serve(self);
 }
 
-// Whether a submission has to consider starting a worker. After a push, this sees a `resize` that
-// did not see the push (both are seq_cst), and every departure that preceded it (see `try_leave`).
-inline bool pool::is_understaffed() const noexcept { return word_.workers() < full_staff_.load(); }
-
 // Queued tasks less idle workers. A worker that has just popped may still count as idle, which it
 // makes up for in `end_search`; read in this order, no task counts without its worker.
-inline std::ptrdiff_t pool::unattended_tasks() const noexcept {
+HEDDLE_CORE std::ptrdiff_t pool::unattended_tasks() const noexcept {
   const std::size_t idle = searchers_.load() + sleepers_.size() + idle_starts_;
   return static_cast<std::ptrdiff_t>(queue_size() - idle);
 }
 
 // Starts workers for queued tasks that no idle worker will take, also after a plain shutdown. If
 // that fails they stay queued.
-[[gnu::noinline]] inline void pool::replenish() noexcept {
+[[gnu::noinline]] HEDDLE_CORE void pool::replenish() noexcept {
   const std::shared_ptr<pool> keep_alive = shared_from_this();
   std::exception_ptr error;
   lock_type lock(mutex_);
@@ -96,7 +93,7 @@ inline std::ptrdiff_t pool::unattended_tasks() const noexcept {
   }
 }
 
-inline std::size_t pool::prestart() {
+HEDDLE_CORE std::size_t pool::prestart() {
   const std::shared_ptr<pool> keep_alive = shared_from_this();
   std::exception_ptr error;
   std::size_t started = 0;
@@ -112,7 +109,7 @@ inline std::size_t pool::prestart() {
 }
 
 // When a worker that has been idle since then may leave.
-inline deadline pool::expiry(deadline idle_since) const noexcept {
+HEDDLE_CORE deadline pool::expiry(deadline idle_since) const noexcept {
   const bool dispensable =
       options_.core_timeout || word_.workers() > core_.load(std::memory_order_relaxed);
   return dispensable && idle_since != never ? deadline_after(options_.keep_alive, idle_since)
@@ -121,8 +118,8 @@ inline deadline pool::expiry(deadline idle_since) const noexcept {
 
 // Every reason for a worker to leave is here. The worker is not a sleeper, and `idle_since`
 // is `never` between two tasks. If it leaves, the lock is released.
-[[gnu::noinline]] inline bool pool::try_leave(lock_type& lock, worker& self,
-                                              deadline idle_since) noexcept {
+[[gnu::noinline]] HEDDLE_CORE bool pool::try_leave(lock_type& lock, worker& self,
+                                                   deadline idle_since) noexcept {
   const auto [state, workers] = word_.load();
   const bool surplus = workers > max_.load(std::memory_order_relaxed);
   const bool leaves_queue_to_others = state >= run_state::stop || (surplus && live_workers_ > 1);
@@ -150,7 +147,7 @@ inline deadline pool::expiry(deadline idle_since) const noexcept {
   return true;
 }
 
-inline void pool::set_queue_open(bool open) noexcept {
+HEDDLE_CORE void pool::set_queue_open(bool open) noexcept {
   if (capacity_ == 0 || open == queue_open_) return;
   queue_open_ = open;
   ++changes_;
@@ -161,13 +158,13 @@ inline void pool::set_queue_open(bool open) noexcept {
   }
 }
 
-inline void pool::note_change() noexcept {
+HEDDLE_CORE void pool::note_change() noexcept {
   ++changes_;
   blocked_.wake_all();
   start_waiters_.wake_all();
 }
 
-inline void pool::set_limits(worker_limits limits) noexcept {
+HEDDLE_CORE void pool::set_limits(worker_limits limits) noexcept {
   core_.store(limits.core, std::memory_order_relaxed);
   max_.store(limits.max, std::memory_order_relaxed);
   full_staff_.store(eager_ ? limits.max : limits.core);
@@ -177,17 +174,29 @@ inline void pool::set_limits(worker_limits limits) noexcept {
 template <class Change>
 void pool::reconfigure(Change change) {
   const std::lock_guard lock(mutex_);
-  change(options_);
+  change();
   note_change();
   wake_all_workers();
 }
 
-inline void pool::resize(worker_limits limits) {
-  reconfigure([&](options&) { set_limits(limits); });
+HEDDLE_CORE void pool::resize(std::int64_t core, std::int64_t max) {
+  reconfigure([this, limits = checked_limits(core, max)] { set_limits(limits); });
   replenish();
 }
 
-inline options pool::current_options() const {
+HEDDLE_CORE void pool::set_keep_alive(timeout span) {
+  reconfigure([this, checked = checked_keep_alive(span)] { options_.keep_alive = checked; });
+}
+
+HEDDLE_CORE void pool::set_core_timeout(bool on) {
+  reconfigure([&] { options_.core_timeout = on; });
+}
+
+HEDDLE_CORE void pool::swap_policy(rejection_policy& other) {
+  reconfigure([&] { std::swap(options_.on_full, other); });
+}
+
+HEDDLE_CORE options pool::current_options() const {
   // The copies of the hooks are made without the lock.
   lock_type lock(mutex_);
   options now{.core_workers = core_.load(std::memory_order_relaxed),

@@ -1,11 +1,11 @@
-// Most urgent first, ties in order of arrival: one list for each priority in use, under one mutex.
+// Most urgent first, ties in order of arrival: one FIFO for each priority in use, under one lock.
 // An element's priority is its `urgency()`, or that of what it points to, or else 0.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
+#include <deque>
 #include <iterator>
-#include <list>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -13,7 +13,9 @@
 
 #include <heddle/blocking_queue.hpp>
 #include <heddle/detail/cpu.hpp>
+#include <heddle/detail/pacer.hpp>
 #include <heddle/detail/scope_exit.hpp>
+#include <heddle/detail/spin_lock.hpp>
 #include <heddle/priority.hpp>
 
 namespace heddle {
@@ -27,17 +29,15 @@ class priority_levels {
   static constexpr queue_progress progress = queue_progress::blocking;
   static constexpr bool preallocates = false;
 
+  using consumer = paced_consumer<priority_levels>;
+
   explicit priority_levels(std::size_t capacity) noexcept : capacity_(capacity) {}
 
   bool try_push(T&& value) {
     const priority urgency = urgency_of(value);
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (closed_ || size() >= capacity_) return false;
-    // Both allocations come before any change.
-    if (spare_nodes_.empty()) spare_nodes_.emplace_back();
-    level& target = level_for(urgency);
-    target.splice(target.end(), spare_nodes_, spare_nodes_.begin());
-    target.back().emplace(std::move(value));
+    level_for(urgency).push(std::move(value));
     size_.store(size() + 1);
     return true;
   }
@@ -55,10 +55,37 @@ class priority_levels {
   void reopen() noexcept { set_closed(false); }
 
  private:
-  using level = std::list<std::optional<T>>;
-  using level_map = std::map<priority, level>;
+  // The first element stands apart, so that a priority which is used once costs no deque.
+  class level {
+   public:
+    bool empty() const noexcept { return !first_ && !rest_; }
 
-  static constexpr std::size_t most_spare_nodes = 1024;
+    // Allocates only if it is not empty.
+    void push(T&& value) {
+      if (empty()) {
+        first_.emplace(std::move(value));
+      } else {
+        (rest_ ? *rest_ : rest_.emplace()).push_back(std::move(value));
+      }
+    }
+
+    std::optional<T> pop() noexcept {
+      const scope_exit remove([this] {
+        first_ ? first_.reset() : rest_->pop_front();
+        if (rest_ && rest_->empty()) rest_.reset();
+      });
+      if (rest_ && rest_->size() > lookahead) prefetch_for_write(&(*rest_)[lookahead]);
+      return std::optional<T>(std::in_place, std::move(first_ ? *first_ : rest_->front()));
+    }
+
+   private:
+    static constexpr std::size_t lookahead = 8;
+
+    std::optional<T> first_;
+    std::optional<std::deque<T>> rest_;
+  };
+
+  using level_map = std::map<priority, level>;
 
   template <class Element>
   static priority urgency_of(const Element& element) noexcept {
@@ -79,30 +106,25 @@ class priority_levels {
 
   template <class Choose>
   std::optional<T> take_oldest(Choose choose) noexcept {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (levels_.empty()) return std::nullopt;
     const auto chosen = choose();
-    level& source = chosen->second;
     const scope_exit remove([&] {
-      source.front().reset();
-      spare_nodes_.splice(spare_nodes_.begin(), source, source.begin());
-      if (spare_nodes_.size() > most_spare_nodes) spare_nodes_.pop_front();
-      if (source.empty()) spare_level_ = levels_.extract(chosen);
+      if (chosen->second.empty()) spare_level_ = levels_.extract(chosen);
       size_.store(size() - 1);
     });
-    return std::move(source.front());
+    return chosen->second.pop();
   }
 
   void set_closed(bool closed) noexcept {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     closed_ = closed;
   }
 
-  alignas(writer_spacing) std::mutex mutex_;  // guards every write
-  std::atomic<std::size_t> size_{0};          // atomic, so that idle threads poll without the lock
+  alignas(writer_spacing) contended_spin_lock lock_;  // guards every write
+  std::atomic<std::size_t> size_{0};  // atomic, so that idle threads poll without the lock
   bool closed_ = false;
   level_map levels_;  // none is empty
-  level spare_nodes_;
   typename level_map::node_type spare_level_;
   const std::size_t capacity_;
 };
@@ -113,6 +135,11 @@ template <class T>
 class priority_queue : public blocking_queue<detail::priority_levels, T> {
  public:
   using blocking_queue<detail::priority_levels, T>::blocking_queue;
+};
+
+template <class T>
+struct detail::without_waiting<priority_queue<T>> {
+  using type = priority_levels<T>;
 };
 
 }  // namespace heddle

@@ -26,22 +26,7 @@ class slot_ring {
   static constexpr queue_progress progress = queue_progress::lock_free;
   static constexpr bool preallocates = true;
 
-  class consumer {
-   public:
-    explicit consumer(slot_ring& ring) noexcept : ring_(ring) {}
-
-    std::optional<T> try_pop() noexcept {
-      if (seen_ == 0) seen_ = pace_.look(0, [this] { return ring_.size(); });
-      std::optional<T> popped = seen_ != 0 ? ring_.try_pop() : std::nullopt;
-      seen_ = popped ? seen_ - 1 : 0;
-      return popped;
-    }
-
-   private:
-    slot_ring& ring_;
-    pacer pace_;
-    std::uint64_t seen_ = 0;  // elements to take before the next look
-  };
+  using consumer = paced_consumer<slot_ring>;
 
   explicit slot_ring(std::size_t capacity)
       : slots_(std::make_unique<slot<T>[]>(capacity)),
@@ -94,6 +79,11 @@ template <class T>
 class ring_queue : public blocking_queue<detail::slot_ring, T> {
  public:
   using blocking_queue<detail::slot_ring, T>::blocking_queue;
+};
+
+template <class T>
+struct detail::without_waiting<ring_queue<T>> {
+  using type = slot_ring<T>;
 };
 
 }  // namespace heddle

@@ -48,12 +48,15 @@ class segment_chain {
     }
   }
 
-  bool try_push(T&& value) {
+  bool try_push(T&& value) { return try_emplace(std::move(value)); }
+
+  template <class Source>
+  bool try_emplace(Source&& source) {
     const auto [part, index, room] = claim<&segment_chain::raise_tail_limit>(tail_);
     if (part == nullptr) return false;
     // A locked instruction waits for earlier stores, so their lines must have arrived by then.
     if (index + lookahead < Slots) prefetch_for_write(&part->cells[index + lookahead]);
-    part->cells[index].put(std::move(value));
+    part->cells[index].put(std::forward<Source>(source));
     part->filled[index].store(part->stamp, std::memory_order_release);
     return true;
   }
@@ -130,7 +133,7 @@ class segment_chain {
   }
 
   // False if closed or full.
-  [[gnu::noinline]] bool raise_tail_limit() {
+  [[gnu::cold, gnu::noinline]] bool raise_tail_limit() {
     return raise_limit(
         tail_,
         [this](std::uint64_t /*tail*/) {
@@ -246,6 +249,9 @@ class segment_chain {
   segment_store<segment_type> store_;
 };
 
+template <class T, std::size_t Slots>
+inline constexpr bool emplaces<segment_chain<T, Slots>> = true;
+
 // About 32 KB to a segment.
 template <class T>
 inline constexpr std::size_t slots_in_segment =
@@ -260,6 +266,11 @@ template <class T>
 class segmented_queue : public blocking_queue<detail::default_segment_chain, T> {
  public:
   using blocking_queue<detail::default_segment_chain, T>::blocking_queue;
+};
+
+template <class T>
+struct detail::without_waiting<segmented_queue<T>> {
+  using type = default_segment_chain<T>;
 };
 
 }  // namespace heddle

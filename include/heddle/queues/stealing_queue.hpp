@@ -63,7 +63,7 @@ class stealing_deques {
       return queue_.counted([this] { return own_->pop(); });
     }
 
-    std::optional<T> pop_elsewhere() noexcept {
+    [[gnu::noinline]] std::optional<T> pop_elsewhere() noexcept {
       if (pops_ % oldest_turn == 0) {
         if (auto oldest = queue_.steal(victim_)) return oldest;
       }
@@ -83,16 +83,20 @@ class stealing_deques {
 
   ~stealing_deques() { deques_.clear(); }
 
-  bool try_push(T&& value) {
-    if (bounded_ && !places_.take()) return false;
-    bool pushed = false;
-    const scope_exit undo([&] {
-      if (bounded_ && !pushed) places_.give_back();
-    });
-    pushed = local.queue == this && local.own->has_room()
-                 ? local.own->push(std::move(value), closed_)
-                 : injected_.try_push(std::move(value));
-    return pushed;
+  bool try_push(T&& value) { return try_emplace(std::move(value)); }
+
+  template <class Source>
+  bool try_emplace(Source&& source) {
+    if (!bounded_) [[likely]] {
+      return place(std::forward<Source>(source));
+    }
+    if (!places_.take()) return false;
+    try {
+      return place(std::forward<Source>(source));  // nothing else is ever closed, or full
+    } catch (...) {
+      places_.give_back();
+      throw;
+    }
   }
 
   std::optional<T> try_pop() noexcept {
@@ -128,6 +132,14 @@ class stealing_deques {
     deque* own = nullptr;
   };
 
+  template <class Source>
+  bool place(Source&& source) {
+    if (local.queue == this && local.own->has_room()) [[likely]] {
+      return local.own->push(std::forward<Source>(source), closed_);
+    }
+    return injected_.try_emplace(std::forward<Source>(source));
+  }
+
   std::optional<T> pop_injected() noexcept {
     return counted([this] { return injected_.try_pop(); });
   }
@@ -145,7 +157,9 @@ class stealing_deques {
   template <class Pop>
   std::optional<T> counted(Pop pop) noexcept {
     std::optional<T> popped = pop();
-    if (bounded_ && popped) places_.give_back();
+    if (bounded_ && popped) [[unlikely]] {
+      places_.give_back();
+    }
     return popped;
   }
 
@@ -158,6 +172,9 @@ class stealing_deques {
   segment_chain<T, Slots> injected_;
 };
 
+template <class T, std::size_t Slots>
+inline constexpr bool emplaces<stealing_deques<T, Slots>> = true;
+
 template <class T>
 using default_stealing_deques = stealing_deques<T, slots_in_segment<T>>;
 
@@ -167,6 +184,11 @@ template <class T>
 class stealing_queue : public blocking_queue<detail::default_stealing_deques, T> {
  public:
   using blocking_queue<detail::default_stealing_deques, T>::blocking_queue;
+};
+
+template <class T>
+struct detail::without_waiting<stealing_queue<T>> {
+  using type = default_stealing_deques<T>;
 };
 
 }  // namespace heddle

@@ -1,5 +1,7 @@
 #include "model/audit.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -52,16 +54,18 @@ std::optional<order> order_for_call(std::uintptr_t call, op kind, order written)
 
 }  // namespace
 
-weakening::weakening(std::string_view text) : place(text) {
+weakening::weakening(std::string_view text) {
   const std::size_t colon = text.rfind(':');
   const std::size_t equals = text.find('=', colon);
   place = text.substr(0, equals);
   bool valid = colon != std::string::npos && colon != 0 && colon + 1 < place.size() &&
                place.find_first_not_of("0123456789", colon + 1) == std::string::npos;
   if (valid && equals != std::string::npos) {
-    const auto* found = std::ranges::find(order_names, text.substr(equals + 1));
+    const auto* found = std::ranges::find_if(order_names, [&](std::string_view name) {
+      return strcasecmp(name.data(), std::string(text.substr(equals + 1)).c_str()) == 0;
+    });
     to = static_cast<order>(found - order_names.begin());
-    valid = to < order::seq_cst;
+    valid = to < order::seq_cst && to != order::consume;
   }
   if (!valid) {
     throw std::invalid_argument(

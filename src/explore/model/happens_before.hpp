@@ -4,7 +4,7 @@
 
 namespace heddle::explore::runtime {
 
-// The join of both, at least one of which is not null. `wide` is at least as wide as `other`.
+// The join of both. `other` is null, or no wider than `wide`.
 inline frozen_clock frozen_join(frozen_clock wide, frozen_clock other) {
   const unsigned width = width_of(wide);
   auto* copy = static_cast<clock_block*>(allocate_for_run(width * sizeof(clock_block)));
@@ -21,7 +21,7 @@ inline frozen_clock merge(frozen_clock first, frozen_clock second) {
 }
 
 inline void advance_clock(thread& self) {
-  self.clock.set(self.id, ++self.own_stamp);
+  self.clock[self.id] = ++self.own_stamp;
   self.epoch = new_epoch();
 }
 

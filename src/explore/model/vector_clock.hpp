@@ -54,7 +54,6 @@ inline void join_blocks(clock_block* __restrict into, frozen_clock __restrict fr
 class vector_clock {
  public:
   stamp& operator[](unsigned thread) { return reinterpret_cast<stamp*>(blocks_)[lane_of(thread)]; }
-  void set(unsigned thread, stamp value) { (*this)[thread] = value; }
   stamp& latest_fence() { return blocks_[0].lanes[fence_lane]; }
   frozen_clock view() const { return blocks_; }
 

@@ -141,8 +141,9 @@ HEDDLE_EXPORT int __wrap_memcmp(const void* first, const void* second, std::size
 }
 
 HEDDLE_EXPORT std::size_t __wrap_strlen(const char* text) {
-  on_read(text, std::strlen(text) + 1, HEDDLE_CALLER);
-  return std::strlen(text);
+  const std::size_t length = std::strlen(text);
+  on_read(text, length + 1, HEDDLE_CALLER);
+  return length;
 }
 
 HEDDLE_EXPORT char* __wrap_strcpy(char* to, const char* from) {

@@ -71,6 +71,7 @@ long futex_call(const std::uintptr_t (&arguments)[6], const void* pc) {
     case FUTEX_WAKE:
       return futex_wake(futex, static_cast<int>(value), ~0U, pc);
     case FUTEX_WAKE_BITSET:
+      if (bits == 0) return fail_with(EINVAL);
       return futex_wake(futex, static_cast<int>(value), bits, pc);
     default:
       refuse_call(fmt::format("futex operation {}", command & FUTEX_CMD_MASK));

@@ -51,6 +51,10 @@ HEDDLE_EXPORT int get_nprocs() noexcept {
   return running == nullptr ? HEDDLE_REAL(get_nprocs)() : cpu_count();
 }
 
+HEDDLE_EXPORT int get_nprocs_conf() noexcept {
+  return running == nullptr ? HEDDLE_REAL(get_nprocs_conf)() : cpu_count();
+}
+
 HEDDLE_EXPORT long sysconf(int name) noexcept {
   const bool counts_cpus = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
   return running != nullptr && counts_cpus ? cpu_count() : HEDDLE_REAL(sysconf)(name);

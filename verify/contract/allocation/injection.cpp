@@ -214,7 +214,7 @@ TEST_P(injection, a_queue_that_cannot_grow_loses_no_task_and_no_place) {
   for (int taken = 0, step = 1; taken < capacity;) {
     try {
       const failing_allocation failure(step);
-      pool.execute(work.task());
+      taken % 3 == 0 ? pool.execute(work.task()) : void(pool.submit(work.task()));
       ++taken;
       step = 1;
     } catch (const std::bad_alloc&) {
@@ -224,6 +224,7 @@ TEST_P(injection, a_queue_that_cannot_grow_loses_no_task_and_no_place) {
   EXPECT_FALSE(pool.try_execute(work.task()));
   pool.drain();
   EXPECT_EQ(work.runs, capacity);
+  EXPECT_EQ(work.alive, 0);
 }
 
 TEST_P(injection, a_thread_whose_first_submission_failed_can_submit_again_in_order) {

@@ -1,5 +1,6 @@
 // The kinds of callable and of result.
 #include <array>
+#include <numeric>
 #include <span>
 
 #include "verify/contract/support/fixture.hpp"
@@ -39,6 +40,29 @@ TEST_P(callable, may_have_any_size_and_alignment_and_a_move_that_may_throw) {
   expect_to_work<shaped<8, 8, false>>(pool);
   pool.wait_idle();
   expect_counts(pool.stats(), "completed 10");
+}
+
+// Up to 16 such bytes travel in registers.
+template <std::size_t Size>
+struct plain_bytes {
+  plain_bytes() { std::iota(bytes.begin(), bytes.end(), 1); }
+  void operator()() const { EXPECT_EQ(bytes, plain_bytes().bytes); }
+
+  std::array<char, Size> bytes{};
+};
+
+TEST_P(callable, of_a_few_plain_bytes_arrives_whole_and_with_its_priority) {
+  auto pool = make_held();
+  pool.execute(plain_bytes<1>(), priority{-7});
+  pool.execute(plain_bytes<9>(), priority{-7});
+  pool.execute(plain_bytes<16>(), priority{-7});
+  pool.execute(plain_bytes<17>(), priority{-7});
+  std::vector<task> unrun = pool.shutdown_now();
+  EXPECT_EQ(unrun.size(), 4U);
+  for (task& each : unrun) {
+    EXPECT_EQ(each.urgency(), priority{-7});
+    each();
+  }
 }
 
 TEST_P(callable, may_point_into_itself) {

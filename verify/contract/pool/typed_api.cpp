@@ -136,6 +136,14 @@ TEST(typed_api, moving_an_executor_keeps_its_tasks_and_assigning_ends_the_old_po
   EXPECT_EQ(second.state(), run_state::running);
 }
 
+TEST(typed_api, a_handle_outlives_an_assignment_to_the_executor_that_it_shares) {
+  const auto shared = std::make_shared<executor<>>();
+  const any_executor old = shared;
+  *shared = executor<>();
+  EXPECT_EQ(old.state(), run_state::terminated);
+  EXPECT_THROWS(old.execute([] {}), rejected(reject_reason::shut_down));
+}
+
 TEST(typed_api, a_future_without_a_task_says_so) {
   future<int> empty;
   EXPECT_FALSE(empty.valid());

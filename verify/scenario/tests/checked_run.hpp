@@ -43,7 +43,7 @@ struct checked_run {
   finding at_rest() const {
     finding found = check_waiters(book);
     if (!found) found = check_pool(book, pool);
-    return found ? found : check_order(book, order);
+    return found ? found : check_order(book, queue_order::fifo);
   }
 
   const operation submit{op::submit, 0, 4};
@@ -56,7 +56,6 @@ struct checked_run {
   pool_view pool{
       .stats = {.workers = 1, .largest_workers = 1, .submitted = 3, .active = 1, .queued = 2},
       .core = 1};
-  queue_order order = queue_order::fifo;
 };
 
 inline testing::AssertionResult reports(const finding& found, std::string_view invariant_name,

@@ -86,10 +86,12 @@ class faulty_subject final : public subject {
 std::string failure_with(const scenario& plan, const faulty_subject::fault& planted,
                          double patience = 10) {
   static std::list<thread_environment> in_use;  // by the runs that hang, too
+  static std::list<scenario> plans;             // likewise
   thread_environment& where = in_use.emplace_back(std::chrono::duration<double>(patience));
-  const outcome result = run_scenario(plan, where, [&](const scenario& same, options settings) {
-    return std::make_unique<faulty_subject>(make_subject(same, std::move(settings)), planted);
-  });
+  const outcome result =
+      run_scenario(plans.emplace_back(plan), where, [&](const scenario& same, options settings) {
+        return std::make_unique<faulty_subject>(make_subject(same, std::move(settings)), planted);
+      });
   return result.failure ? result.failure->message() : "passed";
 }
 
