@@ -60,7 +60,8 @@ class executor_interface {
     const priority chosen = urgency.value_or(own_urgency(callable));
     auto& state = make_job(std::forward<F>(callable), nullptr);
     future<detail::result_of<F>> result(state);
-    Pool::post(*pool_, detail::small_task::of(detail::job_entry(state), chosen));
+    Pool::post(*pool_,
+               detail::small_task::of(detail::job_entry(state, detail::upcoming_block), chosen));
     return result;
   }
 
@@ -213,7 +214,7 @@ class executor_interface {
       auto& state =
           make_job(member_from<Range>(std::forward<decltype(element)>(element)), &members);
       results.back() = typename futures_for<Range>::value_type(state);
-      members.add(state, task(detail::job_entry(state), urgency));
+      members.add(state, task(detail::job_entry(state, detail::upcoming_block), urgency));
     }
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <functional>
 #include <memory>
@@ -12,6 +13,7 @@
 #include <heddle/detail/block_cache.hpp>
 #include <heddle/detail/callable.hpp>
 #include <heddle/detail/scope_exit.hpp>
+#include <heddle/detail/word_pairs.hpp>
 #include <heddle/priority.hpp>
 
 namespace heddle {
@@ -33,6 +35,7 @@ class boxed_callable {
   template <class... Token>
     requires(sizeof...(Token) == (takes_stop_token<F> ? 1 : 0))
   void operator()(Token&&... stop) {
+    prefetch_for_write(upcoming_);
     static_cast<void>(detail::call_once(box_->callable, std::forward<Token>(stop)...));
   }
 
@@ -48,6 +51,7 @@ class boxed_callable {
   };
 
   std::unique_ptr<box> box_;
+  const void* upcoming_ = upcoming_block;  // probably the box of a task some way behind
 };
 
 template <class F>
@@ -88,7 +92,7 @@ class task {
   task(F&& callable, priority urgency = {}) {
     using callable_type = std::decay_t<F>;
     detail::refuse_empty(callable);
-    set_urgency(urgency);
+    begin_with(urgency);
     if constexpr (sizeof(callable_type) <= callable_room && alignof(callable_type) <= alignment &&
                   std::is_nothrow_move_constructible_v<callable_type>) {
       emplace<callable_type>(std::forward<F>(callable));
@@ -146,6 +150,18 @@ class task {
   static constexpr std::size_t alignment = 16;
   static constexpr std::size_t callable_room = 52;
 
+  template <class F, class Source>
+  static constexpr bool is_plain_words =
+      std::is_same_v<F, std::remove_cvref_t<Source>> && std::is_trivially_copyable_v<F> &&
+      std::is_trivially_constructible_v<F, Source> && alignof(F) >= sizeof(detail::machine_word);
+
+  // Writes the whole of the last word, as `take` reads it. Either half is the priority.
+  void begin_with(priority urgency) noexcept {
+    const detail::machine_word last =
+        static_cast<std::uint32_t>(urgency) * detail::machine_word{0x1'0000'0001};
+    std::memcpy(storage_ + sizeof(storage_) - sizeof(last), &last, sizeof(last));
+  }
+
   bool is_internal() const noexcept { return operations_->is_internal; }
 
   template <class F>
@@ -163,15 +179,19 @@ class task {
       destroy(from);
     }
 
-    static constexpr detail::task_operations table{run, detail::moves_as_bytes<F> ? nullptr : move,
-                                      std::is_trivially_destructible_v<F> ? nullptr : destroy,
-                                      std::is_same_v<F, detail::job_entry>,
-                                      detail::is_internal_callable<F>};
+    static constexpr detail::task_operations table{
+        run, detail::moves_as_bytes<F> ? nullptr : move,
+        std::is_trivially_destructible_v<F> ? nullptr : destroy,
+        std::is_same_v<F, detail::job_entry>, detail::is_internal_callable<F>};
   };
 
   template <class F, class Source>
   void emplace(Source&& source) {
-    ::new (static_cast<void*>(storage_)) F(std::forward<Source>(source));
+    if constexpr (is_plain_words<F, Source>) {
+      detail::copy_in_pairs<sizeof(F)>(storage_, std::addressof(source));
+    } else {
+      ::new (static_cast<void*>(storage_)) F(std::forward<Source>(source));
+    }
     operations_ = &handler<F>::table;
   }
 

@@ -197,7 +197,7 @@ HEDDLE_CORE bool pool::try_admit(task& work, deadline limit) {
 }
 
 [[gnu::noinline]] HEDDLE_CORE void pool::admit_small(const task_operations* operations,
-                                                     small_task::word low, small_task::word high,
+                                                     machine_word low, machine_word high,
                                                      priority urgency) {
   task work(small_task{operations, low, high, urgency});
   admit_or_apply_policy(work, never);

@@ -46,14 +46,15 @@ class loose_job {
 // A job on its way through its own pool, which unwraps it in order to count its fate.
 class job_entry : public loose_job {
  public:
-  using loose_job::loose_job;
+  // `upcoming` is probably a job some way behind in the queue, which the worker will claim next.
+  explicit job_entry(job& state, const void* upcoming = nullptr) noexcept
+      : loose_job(state), upcoming_(upcoming) {}
 
   // Empties the task and returns its job, with the entry's reference; null for any other task.
   static job* unwrap(task& entry) noexcept;
 
  private:
-  // Probably a job some way behind in the queue, whose line the worker will have to write.
-  const void* upcoming_ = upcoming_block;
+  const void* upcoming_;
 };
 
 template <>
@@ -65,7 +66,7 @@ inline job* job_entry::unwrap(task& entry) noexcept {
   }
   entry.operations_ = nullptr;
   job_entry& found = task::handler<job_entry>::at(entry.storage_);
-  prefetch_for_write(found.upcoming_);
+  if (found.upcoming_ != nullptr) prefetch_for_write(found.upcoming_);
   return found.release();
 }
 

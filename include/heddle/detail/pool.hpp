@@ -87,8 +87,8 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
 
   virtual bool queue_push(task& work) = 0;
   // The fields of a small_task, which would itself be passed in memory.
-  virtual void post_small(const task_operations* operations, small_task::word low,
-                          small_task::word high, priority urgency) = 0;
+  virtual void post_small(const task_operations* operations, machine_word low, machine_word high,
+                          priority urgency) = 0;
 
  protected:
   using lock_type = std::unique_lock<std::mutex>;
@@ -104,8 +104,8 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   template <class Queue, class Consumer>
   void work(worker& self, const Queue& queue, Consumer& source) noexcept;
 
-  [[gnu::cold]] void admit_small(const task_operations* operations, small_task::word low,
-                                 small_task::word high, priority urgency);
+  [[gnu::cold]] void admit_small(const task_operations* operations, machine_word low,
+                                 machine_word high, priority urgency);
 
   std::size_t capacity() const noexcept { return capacity_; }
 

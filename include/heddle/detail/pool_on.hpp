@@ -45,7 +45,7 @@ class pool_on final : public pool {
   }
 
   [[gnu::flatten, gnu::noinline]] void post_small(const task_operations* operations,
-                                                  small_task::word low, small_task::word high,
+                                                  machine_word low, machine_word high,
                                                   priority urgency) override {
     const small_task work{operations, low, high, urgency};
     if constexpr (emplaces<Queue>) {

@@ -63,7 +63,7 @@ class stealing_deques {
       return queue_.counted([this] { return own_->pop(); });
     }
 
-    [[gnu::noinline]] std::optional<T> pop_elsewhere() noexcept {
+    std::optional<T> pop_elsewhere() noexcept {
       if (pops_ % oldest_turn == 0) {
         if (auto oldest = queue_.steal(victim_)) return oldest;
       }

@@ -42,9 +42,9 @@ TEST_P(callable, may_have_any_size_and_alignment_and_a_move_that_may_throw) {
   expect_counts(pool.stats(), "completed 10");
 }
 
-// Up to 16 such bytes travel in registers.
-template <std::size_t Size>
-struct plain_bytes {
+// These are copied in several ways, by size and alignment.
+template <std::size_t Size, std::size_t Alignment = 1>
+struct alignas(Alignment) plain_bytes {
   plain_bytes() { std::iota(bytes.begin(), bytes.end(), 1); }
   void operator()() const { EXPECT_EQ(bytes, plain_bytes().bytes); }
 
@@ -57,8 +57,11 @@ TEST_P(callable, of_a_few_plain_bytes_arrives_whole_and_with_its_priority) {
   pool.execute(plain_bytes<9>(), priority{-7});
   pool.execute(plain_bytes<16>(), priority{-7});
   pool.execute(plain_bytes<17>(), priority{-7});
+  pool.execute(plain_bytes<24, 8>(), priority{-7});
+  pool.execute(plain_bytes<48, 8>(), priority{-7});
+  pool.execute(plain_bytes<52>(), priority{-7});
   std::vector<task> unrun = pool.shutdown_now();
-  EXPECT_EQ(unrun.size(), 4U);
+  EXPECT_EQ(unrun.size(), 7U);
   for (task& each : unrun) {
     EXPECT_EQ(each.urgency(), priority{-7});
     each();
