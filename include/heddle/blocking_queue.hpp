@@ -25,9 +25,10 @@ class blocking_queue {
   // made outside them.
   static constexpr bool boxed = !std::is_nothrow_move_constructible_v<T>;
   using stored = std::conditional_t<boxed, std::unique_ptr<T>, T>;
-  using backend = Backend<stored>;
 
  public:
+  using backend = Backend<stored>;
+  using adds_only_waiting = blocking_queue;
   using value_type = T;
   static constexpr queue_order order = backend::order;
   static constexpr queue_progress progress = backend::progress;

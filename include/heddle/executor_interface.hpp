@@ -30,7 +30,7 @@ class executor_interface {
   // If the pool cannot take the task, its policy decides. If this throws, the task never runs.
   template <detail::task_callable F>
   void execute(F&& callable, std::optional<priority> urgency = {}) const {
-    if constexpr (detail::small_task::holds<std::decay_t<F>>) {
+    if constexpr (detail::small_task::holds<F>) {
       detail::refuse_empty(callable);
       Pool::post(*pool_,
                  detail::small_task::of(std::forward<F>(callable), urgency.value_or(priority{})));

@@ -128,11 +128,17 @@ struct consumer_of<Queue> : Queue::consumer {
   explicit consumer_of(Queue& source) noexcept : Queue::consumer(source) {}
 };
 
-// The backend that a pool uses in place of this very type. It leaves out a built-in queue's own
-// waiting, which a pool never calls.
+// A pool never waits in its queue, so it uses a blocking_queue's backend directly. A derived class
+// that does not name itself as `adds_only_waiting` may do more, and is used as it is.
 template <class Queue>
 struct without_waiting {
   using type = Queue;
+};
+
+template <class Queue>
+  requires std::same_as<typename Queue::adds_only_waiting, Queue>
+struct without_waiting<Queue> {
+  using type = typename Queue::backend;
 };
 
 // Whether `try_emplace(source)` is as `try_push`, with the element built in its slot.

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "verify/features/support.hpp"
 
 namespace heddle::contract {

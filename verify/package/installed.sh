@@ -15,6 +15,11 @@ PKG_CONFIG_LIBDIR="$prefix/$libdir/pkgconfig" pkg-config --cflags --libs heddle 
   xargs "$CXX" -std=c++20 consumer/answer.cpp -o answer
 [[ $(./answer) == 42 ]]
 
+# A shared library keeps its copy of the core to itself.
+"$CXX" -std=c++20 -shared -fPIC -fvisibility=hidden "-I$prefix/include" consumer/answer.cpp \
+  "$prefix/$libdir/libheddle.a" -Wl,--no-undefined -o answer.so
+[[ $(nm -C answer.so) == *pool::shutdown_now* && $(nm -DC answer.so) != *pool::shutdown_now* ]]
+
 for tool in "${tools[@]}"; do
   test -x "$prefix/bin/$tool"
 done

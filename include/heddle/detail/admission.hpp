@@ -197,9 +197,8 @@ HEDDLE_CORE bool pool::try_admit(task& work, deadline limit) {
 }
 
 [[gnu::noinline]] HEDDLE_CORE void pool::admit_small(const task_operations* operations,
-                                                     machine_word low, machine_word high,
-                                                     priority urgency) {
-  task work(small_task{operations, low, high, urgency});
+                                                     small_task::bytes callable, priority urgency) {
+  task work(small_task{operations, callable, urgency});
   admit_or_apply_policy(work, never);
 }
 

@@ -52,7 +52,12 @@ HEDDLE_CORE void pool::set_searcher(worker& self, bool searching) noexcept {
     return queue_size() != 0 || idle_waiters_.anyone() || word_.state() != run_state::running;
   };
   set_searcher(self, true);
-  if (capacity_ != 0) self.pace.pause_if_relaying(idle_since - self.spin.last_look());
+  if (capacity_ != 0) {
+    self.pace.pause_if_relaying(
+        this, self.place.begun.value(), idle_since - self.spin.last_look(), [this] {
+          return word_.workers() > searchers_.load(std::memory_order_relaxed) + sleepers_.size();
+        });
+  }
   for (;;) {
     if (capacity_ != 0 && self.spin.spin(should_look) && queue_size() != 0) {
       return next_step::take_tasks;

@@ -4,7 +4,8 @@
 
 #include <version>
 
-#if defined(__has_feature)
+#ifndef HEDDLE_INLINE_CORE
+#ifdef __has_feature
 #if __has_feature(thread_sanitizer) || __has_feature(address_sanitizer) || \
     __has_feature(memory_sanitizer)
 #define HEDDLE_INLINE_CORE 1
@@ -12,8 +13,9 @@
 #endif
 
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__) || defined(_GLIBCXX_DEBUG) || \
-    _GLIBCXX_USE_CXX11_ABI + 0 == 0
+    !defined(_GLIBCXX_USE_CXX11_ABI) || !_GLIBCXX_USE_CXX11_ABI
 #define HEDDLE_INLINE_CORE 1
+#endif
 #endif
 
 // The library's copies are inline too, so that a program's own take their place in the link.

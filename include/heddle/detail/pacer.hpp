@@ -23,13 +23,13 @@ class pacer {
     std::uint64_t tail = read_tail();
     if (streaming_ && tail - head < comfortable_lead && !skips_turn()) {
       relax(20);
-      if (const std::uint64_t before = std::exchange(tail, read_tail()); tail == before) {
+      if (const std::uint64_t before = std::exchange(tail, read_tail()); tail <= before) {
         streaming_ = false;  // the burst is over
         return tail;
       }
       relax_for(std::chrono::microseconds(pause_));
       const std::uint64_t before = std::exchange(tail, read_tail());
-      learn((tail - before) / pause_, tail - head);
+      learn((std::max(tail, before) - before) / pause_, tail - head);
     }
     streaming_ = tail - head >= 2;
     return tail;
@@ -78,8 +78,8 @@ class paced_consumer {
   std::uint64_t seen_ = 0;  // elements to take before the next look
 };
 
-// The same for a thread that collects a batch of results. Once it has caught up with the worker,
-// it would poll each job's line just as the worker writes it.
+// Once a thread that collects a batch of results has caught up with the worker, it would poll each
+// job's line just as the worker writes it.
 class result_pacer {
  public:
   void note_submission() noexcept { quick_waits_ = 0; }
@@ -104,23 +104,33 @@ class result_pacer {
 
 inline constinit thread_local result_pacer this_thread_result_pacer;
 
-inline constinit thread_local bool this_thread_has_posted = false;
+struct post_log {
+  const void* last_pool;
+  std::uint64_t count;
+};
+
+[[gnu::visibility("default")]] inline constinit thread_local post_log this_thread_posts{};
 
 // In a chain of short tasks that each post the next, two workers take every link from each other,
-// and run it several times slower than one would. So one of them steps aside.
+// and run it several times slower than one would. So the one that has lost the chain steps aside.
 class chain_pacer {
  public:
-  // For a worker that has run out of tasks.
-  void pause_if_relaying(clock::duration busy_for) noexcept {
+  // For a worker of that pool which has run out of tasks, having begun so many in its life.
+  template <class Predicate>
+  void pause_if_relaying(const void* pool, std::uint64_t begun, clock::duration busy_for,
+                         Predicate another_is_busy) noexcept {
+    const post_log posts = std::exchange(this_thread_posts, {});
+    const std::uint64_t ran = begun - std::exchange(begun_, begun);
     const bool was_brief = busy_for < std::chrono::microseconds(2);
-    const bool relayed = std::exchange(this_thread_has_posted, false) && was_brief;
+    const bool relayed = was_brief && posts.last_pool == pool && posts.count >= ran;
     evidence_ = std::clamp(evidence_ + (relayed ? 2 : -1), 0, 8);
-    if (!was_brief || evidence_ < 6 || !os::has_several_cpus()) return;
+    if (!was_brief || evidence_ < 6 || !os::has_several_cpus() || !another_is_busy()) return;
     std::this_thread::yield();
     relax_for(std::chrono::microseconds(15));
   }
 
  private:
+  std::uint64_t begun_ = 0;
   int evidence_ = 0;
 };
 

@@ -52,7 +52,8 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   pool(options&& settings, bool preallocates);
   virtual ~pool();
 
-  // quick_push.hpp and admission.hpp. A task that is not taken stays with the caller.
+  // quick_push.hpp and admission.hpp. A task that is not taken stays with the caller; `post`
+  // destroys a small one.
   template <class Self, class Task>
   static bool try_push_quickly(Self& self, Task& work);
   template <class Self>
@@ -87,7 +88,7 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
 
   virtual bool queue_push(task& work) = 0;
   // The fields of a small_task, which would itself be passed in memory.
-  virtual void post_small(const task_operations* operations, machine_word low, machine_word high,
+  virtual void post_small(const task_operations* operations, small_task::bytes callable,
                           priority urgency) = 0;
 
  protected:
@@ -104,8 +105,8 @@ class pool : public job_owner, public std::enable_shared_from_this<pool> {
   template <class Queue, class Consumer>
   void work(worker& self, const Queue& queue, Consumer& source) noexcept;
 
-  [[gnu::cold]] void admit_small(const task_operations* operations, machine_word low,
-                                 machine_word high, priority urgency);
+  [[gnu::cold]] void admit_small(const task_operations* operations, small_task::bytes callable,
+                                 priority urgency);
 
   std::size_t capacity() const noexcept { return capacity_; }
 

@@ -36,20 +36,22 @@ class pool_on final : public pool {
   bool queue_push(const small_task& entry)
     requires emplaces<Queue>
   {
-    try {
-      return queue_.try_emplace(entry);
-    } catch (...) {
-      const task dropped(entry);
-      throw;
-    }
+    return queue_.try_emplace(entry);
   }
 
+  // Never inlined, so a program needs nothing else of the library's instantiation.
   [[gnu::flatten, gnu::noinline]] void post_small(const task_operations* operations,
-                                                  machine_word low, machine_word high,
+                                                  small_task::bytes callable,
                                                   priority urgency) override {
-    const small_task work{operations, low, high, urgency};
+    const small_task work{operations, callable, urgency};
     if constexpr (emplaces<Queue>) {
-      if (!try_push_quickly(*this, work)) admit_small(operations, low, high, urgency);
+      try {
+        if (try_push_quickly(*this, work)) return;
+      } catch (...) {
+        const task dropped(work);  // last, since it may own the executor
+        throw;
+      }
+      admit_small(operations, callable, urgency);
     } else {
       task whole(work);
       post(*this, whole);

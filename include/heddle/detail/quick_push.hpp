@@ -1,5 +1,5 @@
-// The common submission: the pool is fully staffed and the queue has room. It takes no lock, and is
-// compiled into its caller. All others go through admission.hpp.
+// The common submission: the pool is fully staffed and the queue has room. It is compiled for
+// each backend, and locks only to wake a worker. All others go through admission.hpp.
 #pragma once
 
 #include <utility>
@@ -34,7 +34,7 @@ bool pool::push(Self& self, Task& work) {
     self.blocked_.notify_one(self.mutex_);
     throw;
   }
-  this_thread_has_posted = true;
+  this_thread_posts = {static_cast<pool*>(&self), this_thread_posts.count + 1};
   self.signal_work();
   return true;
 }
@@ -62,7 +62,7 @@ void pool::post(Self& self, task& work) {
 
 template <class Self>
 void pool::post(Self& self, const small_task& work) {
-  self.post_small(work.operations, work.low, work.high, work.urgency);
+  self.post_small(work.operations, work.callable, work.urgency);
 }
 
 }  // namespace heddle::detail

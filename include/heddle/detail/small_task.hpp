@@ -1,8 +1,9 @@
 // A task whose callable is at most two words, on its way to a queue's slot in registers.
 #pragma once
 
+#include <cstddef>
 #include <cstring>
-#include <memory>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -14,33 +15,34 @@ namespace detail {
 // It owns the callable but cannot destroy it: exactly one task must be built from it.
 class small_task {
  public:
-  template <class F>
-  static constexpr bool holds = moves_as_bytes<F> && std::is_nothrow_move_constructible_v<F> &&
-                                sizeof(F) <= 2 * sizeof(machine_word);
+  // Bytes and not integers, since some may be indeterminate.
+  struct alignas(machine_word) bytes {
+    std::byte values[2 * sizeof(machine_word)];
+  };
 
-  template <class F>
-  static small_task of(F callable, priority urgency) noexcept {
-    machine_word words[2]{};
-    union abandoned {
-      ~abandoned() {}
-      F value;
-    } moved{std::move(callable)};
-    if constexpr (!std::is_empty_v<F>) {
-      std::memcpy(words, static_cast<const void*>(std::addressof(moved.value)), sizeof(F));
-    }
-    return {&task::handler<F>::table, words[0], words[1], urgency};
+  template <class Source, class F = std::decay_t<Source>>
+  static constexpr bool holds =
+      moves_as_bytes<F> && sizeof(F) <= sizeof(bytes) && std::is_nothrow_constructible_v<F, Source>;
+
+  template <class Source, class F = std::decay_t<Source>>
+    requires holds<Source>
+  static small_task of(Source&& source, priority urgency) noexcept {
+    small_task made{&task::handler<F>::table, {}, urgency};
+    alignas(F) std::byte room[sizeof(F)];
+    ::new (static_cast<void*>(room)) F(std::forward<Source>(source));
+    if constexpr (!std::is_empty_v<F>) std::memcpy(&made.callable, room, sizeof(F));
+    return made;
   }
 
   const task_operations* operations;
-  machine_word low;
-  machine_word high;
+  bytes callable;
   priority urgency;
 };
 
 }  // namespace detail
 
 inline task::task(const detail::small_task& parts) noexcept : operations_(parts.operations) {
-  detail::put_pair(storage_, parts.low, parts.high);
+  detail::copy_in_pairs<sizeof(parts.callable)>(storage_, &parts.callable);
   begin_with(parts.urgency);
 }
 

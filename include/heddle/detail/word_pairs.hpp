@@ -10,12 +10,6 @@ namespace heddle::detail {
 
 using machine_word = std::uint64_t;
 
-inline void put_pair(std::byte* to, machine_word low, machine_word high) noexcept {
-  using word_pair [[gnu::vector_size(2 * sizeof(machine_word))]] = machine_word;
-  const word_pair pair{low, high};
-  std::memcpy(to, &pair, sizeof(pair));
-}
-
 // A word may be all padding.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
@@ -30,12 +24,16 @@ void copy_in_pairs(std::byte* to, const void* from) noexcept {
     machine_word value = 0;
     if (offset < Size)
       std::memcpy(&value, static_cast<const std::byte*>(from) + offset, sizeof(machine_word));
-    asm("" : "+r"(value));  // or the compiler joins the reads again
+#ifndef __clang__
+    asm("" : "+r"(value));  // or g++ joins the reads again
+#endif
     return value;
   };
 #pragma GCC unroll 3
   for (std::size_t offset = 0; offset < Size; offset += 2 * sizeof(machine_word)) {
-    put_pair(to + offset, word_at(offset), word_at(offset + sizeof(machine_word)));
+    using word_pair [[gnu::vector_size(2 * sizeof(machine_word))]] = machine_word;
+    const word_pair pair{word_at(offset), word_at(offset + sizeof(machine_word))};
+    std::memcpy(to + offset, &pair, sizeof(pair));
   }
 }
 

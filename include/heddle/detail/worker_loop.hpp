@@ -1,4 +1,4 @@
-// What a busy worker does for each task. It takes no lock, and is compiled for each backend.
+// What a busy worker does for each task. It is compiled for each backend.
 #pragma once
 
 #include <exception>

@@ -75,6 +75,7 @@ template <class T>
 class array_blocking_queue : public blocking_queue<detail::locked_array, T> {
  public:
   using blocking_queue<detail::locked_array, T>::blocking_queue;
+  using adds_only_waiting = array_blocking_queue;
 };
 
 }  // namespace heddle

@@ -108,6 +108,7 @@ template <class T>
 class moodycamel_queue : public blocking_queue<detail::counted_moodycamel, T> {
  public:
   using blocking_queue<detail::counted_moodycamel, T>::blocking_queue;
+  using adds_only_waiting = moodycamel_queue;
 };
 
 }  // namespace heddle

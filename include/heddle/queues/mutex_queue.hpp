@@ -86,6 +86,7 @@ template <class T>
 class mutex_queue : public blocking_queue<detail::two_lock_list, T> {
  public:
   using blocking_queue<detail::two_lock_list, T>::blocking_queue;
+  using adds_only_waiting = mutex_queue;
 };
 
 }  // namespace heddle

@@ -7,6 +7,7 @@
 #include <deque>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -58,7 +59,7 @@ class priority_levels {
   // The first element stands apart, so that a priority which is used once costs no deque.
   class level {
    public:
-    bool empty() const noexcept { return !first_ && !rest_; }
+    bool empty() const noexcept { return !first_ && (!rest_ || rest_->empty()); }
 
     // Allocates only if it is not empty.
     void push(T&& value) {
@@ -66,23 +67,27 @@ class priority_levels {
         first_.emplace(std::move(value));
       } else {
         (rest_ ? *rest_ : rest_.emplace()).push_back(std::move(value));
+        has_grown_ = has_grown_ || rest_->size() > most_kept;
       }
     }
 
     std::optional<T> pop() noexcept {
       const scope_exit remove([this] {
         first_ ? first_.reset() : rest_->pop_front();
-        if (rest_ && rest_->empty()) rest_.reset();
+        if (empty() && std::exchange(has_grown_, false)) rest_.reset();
       });
-      if (rest_ && rest_->size() > lookahead) prefetch_for_write(&(*rest_)[lookahead]);
+      if (rest_ && rest_->size() > lookahead)
+        prefetch_for_write(std::addressof((*rest_)[lookahead]));
       return std::optional<T>(std::in_place, std::move(first_ ? *first_ : rest_->front()));
     }
 
    private:
     static constexpr std::size_t lookahead = 8;
+    static constexpr std::size_t most_kept = 1024;  // a deque never shrinks its index
 
     std::optional<T> first_;
     std::optional<std::deque<T>> rest_;
+    bool has_grown_ = false;
   };
 
   using level_map = std::map<priority, level>;
@@ -135,11 +140,7 @@ template <class T>
 class priority_queue : public blocking_queue<detail::priority_levels, T> {
  public:
   using blocking_queue<detail::priority_levels, T>::blocking_queue;
-};
-
-template <class T>
-struct detail::without_waiting<priority_queue<T>> {
-  using type = priority_levels<T>;
+  using adds_only_waiting = priority_queue;
 };
 
 }  // namespace heddle

@@ -79,11 +79,7 @@ template <class T>
 class ring_queue : public blocking_queue<detail::slot_ring, T> {
  public:
   using blocking_queue<detail::slot_ring, T>::blocking_queue;
-};
-
-template <class T>
-struct detail::without_waiting<ring_queue<T>> {
-  using type = slot_ring<T>;
+  using adds_only_waiting = ring_queue;
 };
 
 }  // namespace heddle

@@ -266,11 +266,7 @@ template <class T>
 class segmented_queue : public blocking_queue<detail::default_segment_chain, T> {
  public:
   using blocking_queue<detail::default_segment_chain, T>::blocking_queue;
-};
-
-template <class T>
-struct detail::without_waiting<segmented_queue<T>> {
-  using type = default_segment_chain<T>;
+  using adds_only_waiting = segmented_queue;
 };
 
 }  // namespace heddle

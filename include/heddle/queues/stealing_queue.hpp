@@ -184,11 +184,7 @@ template <class T>
 class stealing_queue : public blocking_queue<detail::default_stealing_deques, T> {
  public:
   using blocking_queue<detail::default_stealing_deques, T>::blocking_queue;
-};
-
-template <class T>
-struct detail::without_waiting<stealing_queue<T>> {
-  using type = default_stealing_deques<T>;
+  using adds_only_waiting = stealing_queue;
 };
 
 }  // namespace heddle
