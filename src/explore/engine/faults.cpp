@@ -14,6 +14,7 @@
 
 #include "engine/run.hpp"
 #include "engine/snapshot.hpp"
+#include "primitives/interpose.hpp"
 #include "report/trace.hpp"
 
 namespace heddle::explore::runtime {
@@ -61,14 +62,16 @@ void on_fault(int signal, siginfo_t* details, void*) {
   fail_run(verdict::exception, message);
 }
 
+// Looked up beforehand, as that takes locks and touches TLS.
+std::clock_t (*read_cpu_time)() = nullptr;
+
+// It may interrupt anything, a fiber switch included. So unless the run is stuck, it must touch no
+// TLS, no memory that is in the snapshot and no state of the run.
 void on_watchdog(int, siginfo_t*, void* context) {
   static std::pair<std::uint32_t, std::uint32_t> last_progress;
   static int blocked_seconds = 0;
   static std::clock_t busy_since = 0;
-  const std::clock_t cpu_time = [] {
-    const outside_run outside;
-    return std::clock();
-  }();
+  const std::clock_t cpu_time = read_cpu_time();
   const std::pair progress{worker.run_number, run.steps};
   if (std::exchange(last_progress, progress) != progress || running == nullptr) {
     blocked_seconds = 0;
@@ -112,6 +115,7 @@ void catch_faults() {
     handle(SIGTRAP, [](int, siginfo_t*, void*) {});  // the tracer may be strace, which passes it on
     return;
   }
+  read_cpu_time = reinterpret_cast<decltype(read_cpu_time)>(next_definition("clock"));
   handle(SIGALRM, on_watchdog);
   const itimerval every_second{{1, 0}, {1, 0}};
   setitimer(ITIMER_REAL, &every_second, nullptr);

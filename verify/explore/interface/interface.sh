@@ -32,6 +32,14 @@ test_clang_finds_the_same() {
   expect_text 'data race: .* totals'
 }
 
+test_watchdog_may_interrupt_anything() {
+  expect_exit 0 gcc -shared -fPIC "$sources/hasty_timer.c" -o hasty.so
+  expect_exit 0 heddle-cc -O1 "$sources/thread_local.c" -o program
+  for _ in {1..200}; do
+    expect_exit 0 LD_PRELOAD="$PWD/hasty.so" HEDDLE_STRATEGY=random HEDDLE_RUNS=1999 ./program
+  done
+}
+
 test_version_1_file_replays() {
   build_counter
   expect_exit 1 HEDDLE_REPLAY="$sources/version-1.json" ./program
