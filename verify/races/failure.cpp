@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -82,8 +83,17 @@ explore::result explain_briefly(const request& asked, trial& failed) {
   return best;
 }
 
+// Where the checker stood when it noticed says nothing about the pool.
+std::string without_checkers_stack(std::string report) {
+  const std::size_t frame = report.find(" at explored_environment.hpp:");
+  const std::size_t end = report.find("\n\n");
+  if (frame >= end) return report;
+  const std::size_t begin = report.rfind('\n', frame);
+  return report.erase(begin, end - begin);
+}
+
 void print_report(const scenario& plan, const explore::result& found) {
-  fmt::print(stderr, "{}", found.report);
+  fmt::print(stderr, "{}", without_checkers_stack(found.report));
   if (found.exit_code() == 1) fmt::print(stderr, "\nscenario:\n{}", to_json(plan));
 }
 

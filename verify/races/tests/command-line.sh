@@ -32,6 +32,7 @@ diff <(searches | sort) <({ searches --shard 0/2 && searches --shard 1/2; } | so
 # A seed repeats its failure. All six bugs are in by default.
 expect 1 '"bugs"' "$explore" --pool naive --seed 7 --out new/first
 expect 1 '"bugs"' "$explore" --pool naive --seed 7 --out new/second
+if grep -F explored_environment output; then fail "the report shows the checker's stack"; fi
 diff -r new/first new/second
 touch file
 expect 1 'not saved' "$explore" --pool naive --out file/below
