@@ -77,7 +77,7 @@ class priority_levels {
         if (empty() && std::exchange(has_grown_, false)) rest_.reset();
       });
       if (rest_ && rest_->size() > lookahead)
-        prefetch_for_write(std::addressof((*rest_)[lookahead]));
+        prefetch_for_write(static_cast<const void*>(std::addressof((*rest_)[lookahead])));
       return std::optional<T>(std::in_place, std::move(first_ ? *first_ : rest_->front()));
     }
 

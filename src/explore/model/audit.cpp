@@ -1,8 +1,7 @@
 #include "model/audit.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -61,8 +60,11 @@ weakening::weakening(std::string_view text) {
   bool valid = colon != std::string::npos && colon != 0 && colon + 1 < place.size() &&
                place.find_first_not_of("0123456789", colon + 1) == std::string::npos;
   if (valid && equals != std::string::npos) {
+    const auto same_letter = [](char lower, unsigned char given) {
+      return lower == std::tolower(given);
+    };
     const auto* found = std::ranges::find_if(order_names, [&](std::string_view name) {
-      return strcasecmp(name.data(), std::string(text.substr(equals + 1)).c_str()) == 0;
+      return std::ranges::equal(name, text.substr(equals + 1), same_letter);
     });
     to = static_cast<order>(found - order_names.begin());
     valid = to < order::seq_cst && to != order::consume;
