@@ -86,9 +86,12 @@ explore::result explain_briefly(const request& asked, trial& failed) {
 // Where the checker stood when it noticed says nothing about the pool.
 std::string without_checkers_stack(std::string report) {
   const std::size_t frame = report.find(" at explored_environment.hpp:");
-  const std::size_t end = report.find("\n\n");
-  if (frame >= end) return report;
+  if (frame >= report.find("\n\n")) return report;
   const std::size_t begin = report.rfind('\n', frame);
+  std::size_t end = report.find('\n', frame);
+  while (end != std::string::npos && report.find("\n    from ", end) == end) {
+    end = report.find('\n', end + 1);
+  }
   return report.erase(begin, end - begin);
 }
 
