@@ -26,7 +26,6 @@ heddle_bench_peer(moodycamel INCLUDE ${HEDDLE_MOODYCAMEL_DIR})
 find_package(TBB 2021.6 CONFIG QUIET)
 heddle_bench_peer(tbb LINK TBB::tbb)
 
-find_package(Boost 1.74 QUIET)
 heddle_bench_peer(asio LINK Boost::headers)
 
 find_path(HEDDLE_TASKFLOW_DIR taskflow/taskflow.hpp HINTS ${HEDDLE_PEERS_PREFIX}/include)

@@ -1,4 +1,3 @@
-
 add_executable(heddle-orderings composed.cpp main.cpp pool.cpp queues.cpp)
 target_link_libraries(heddle-orderings PRIVATE heddle_explored_runner Boost::headers)
 heddle_explore(heddle-orderings)

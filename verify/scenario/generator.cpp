@@ -148,8 +148,9 @@ class generator {
     for (int left = roll_.between(1, most_steps); left > 0; --left) {
       operation step{roll_.among(menu_)};
       if (uses_future(step.kind) && futures.empty()) step.kind = op::submit;
-      if (depth > 0 && (step.kind == op::settle || step.kind == op::expire)) continue;
-      if (depth > 0 && step.kind == op::asio) continue;
+      const bool top_level_only =
+          step.kind == op::settle || step.kind == op::expire || step.kind == op::asio;
+      if (depth > 0 && top_level_only) continue;
       if (submits(step.kind)) add_tasks(step, depth, futures);
       if (uses_future(step.kind)) choose_future(step, futures);
       choose_arguments(step);

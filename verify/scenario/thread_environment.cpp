@@ -86,8 +86,8 @@ bool thread_environment::may_still_move() {
     idle_polls_ = 0;
     return true;
   }
-  // The count of polls keeps a process that was suspended from looking hung.
   const auto stalled_for = now - progressed_at_;
+  // The count of polls keeps a process that was suspended from looking hung.
   if (++idle_polls_ < 200 || stalled_for < patience_) return true;
   // A thread that is awake may only be waiting for a CPU, however short the patience.
   return stalled_for < std::chrono::seconds(3) && !all_others_sleep();

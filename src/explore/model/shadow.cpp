@@ -178,7 +178,7 @@ void mark_freed(thread& self, region block, const void* pc) {
     const std::uintptr_t end =
         std::min(block.end(), align_up(at + 1, std::size_t{1} << shadow_chunk_bits));
     for (shadow_cell* cell = &cell_at(at); at < end; at += granule_size, ++cell) {
-      if (checks && (checks_all || cell->latest >= gone.latest)) {
+      if (checks && (checks_all || !is_from_earlier_run(*cell))) {
         const std::size_t size = std::min<std::size_t>(end - at, granule_size);
         check_granule<op::free>(self, *cell, at, byte_mask(at, size), pc);
       }

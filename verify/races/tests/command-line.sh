@@ -7,7 +7,7 @@ explore=$1
 
 expect 0 --exhaustive "$explore" --help
 expect 0 'The last worker retires' "$explore" --list
-expect 2 ', retire-submit, ' "$explore" --race marathon
+expect 2 'one of asio-join, asio-overflow, blocked-owner, ' "$explore" --race marathon
 expect 2 'excludes' "$explore" --race all --pool naive
 expect 2 'above 0' "$explore" --schedules 0
 expect 2 'needs --exhaustive' "$explore" --preemptions 3
