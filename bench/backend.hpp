@@ -68,21 +68,24 @@ class heddle_pool {
 template <class Queue>
 struct heddle_queue : Queue {
   explicit heddle_queue(std::size_t backlog) : Queue(Queue::preallocates ? backlog : unbounded) {}
+};
 
-  struct producer {
-    Queue& queue;
+// queue-NpNc times the push that can wait.
+template <class Queue>
+struct waiting_heddle_queue : heddle_queue<Queue> {
+  using heddle_queue<Queue>::heddle_queue;
 
-    explicit producer(Queue& target) : queue(target) {}
-    void push(queue_item&& item) {
-      queue.push(std::move(item));  // NOLINT(performance-move-const-arg): picks the overload
-    }
-  };
+  bool try_push(queue_item&& item) {
+    return this->push(std::move(item));  // NOLINT(performance-move-const-arg): picks the overload
+  }
 };
 
 template <template <class> class Queue>
 bool enter_backend(const std::string& name, role side = role::backend) {
   enter_pool<heddle_pool<Queue>>(name, side);
-  enter_queue<heddle_queue<Queue<queue_item>>>(name, side);
+  enter_queue<waiting_heddle_queue<Queue<queue_item>>>(name, side);
+  using bare = typename detail::without_waiting<Queue<std::uint64_t>>::type;
+  enter_bare_queue<heddle_queue<bare>>(name, side);
   return enter_contender(name, side, call_workloads(heddle_pool<Queue>::make_any));
 }
 

@@ -26,8 +26,13 @@ heddle_bench_peer(moodycamel INCLUDE ${HEDDLE_MOODYCAMEL_DIR})
 
 find_package(TBB 2021.6 CONFIG QUIET)
 heddle_bench_peer(tbb LINK TBB::tbb)
+heddle_bench_peer(tbb_queue LINK TBB::tbb)
 
 heddle_bench_peer(asio LINK Boost::headers)
+heddle_bench_peer(boost_lockfree LINK Boost::headers)
+
+find_path(HEDDLE_ATOMIC_QUEUE_DIR atomic_queue/atomic_queue.h HINTS ${HEDDLE_PEERS_PREFIX}/include)
+heddle_bench_peer(atomic_queue INCLUDE ${HEDDLE_ATOMIC_QUEUE_DIR})
 
 find_path(HEDDLE_TASKFLOW_DIR taskflow/taskflow.hpp HINTS ${HEDDLE_PEERS_PREFIX}/include)
 heddle_bench_peer(taskflow INCLUDE ${HEDDLE_TASKFLOW_DIR})
@@ -39,8 +44,10 @@ if(HEDDLE_FOLLY_LIBRARY)
   find_library(HEDDLE_FOLLY_GLOG glog HINTS ${beside_folly})
   find_library(HEDDLE_FOLLY_FMT fmt HINTS ${beside_folly})
 endif()
-heddle_bench_peer(folly INCLUDE ${HEDDLE_FOLLY_DIR} DEFINE GLOG_USE_GLOG_EXPORT
-                  LINK ${HEDDLE_FOLLY_LIBRARY} ${HEDDLE_FOLLY_GLOG} ${HEDDLE_FOLLY_FMT})
+foreach(peer IN ITEMS folly folly_queues)
+  heddle_bench_peer(${peer} INCLUDE ${HEDDLE_FOLLY_DIR} DEFINE GLOG_USE_GLOG_EXPORT
+                    LINK ${HEDDLE_FOLLY_LIBRARY} ${HEDDLE_FOLLY_GLOG} ${HEDDLE_FOLLY_FMT})
+endforeach()
 if(TARGET heddle_bench_folly)
   # It may need a newer libstdc++ than the compiler's, which the run path then finds beside it.
   target_link_options(heddle_bench INTERFACE LINKER:--allow-shlib-undefined)

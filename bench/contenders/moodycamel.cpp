@@ -1,7 +1,6 @@
 // moodycamel's ConcurrentQueue by itself, with a token for each thread.
 
 #include <new>
-#include <optional>
 
 #if __has_include(<concurrentqueue/concurrentqueue.h>)
 #include <concurrentqueue/concurrentqueue.h>
@@ -14,14 +13,16 @@
 namespace heddle::bench {
 namespace {
 
-struct token_queue : moodycamel::ConcurrentQueue<queue_item> {
-  using ConcurrentQueue::ConcurrentQueue;
+template <class T>
+struct token_queue : moodycamel::ConcurrentQueue<T> {
+  using moodycamel::ConcurrentQueue<T>::ConcurrentQueue;
 
   struct producer {
     explicit producer(token_queue& target) : queue(target), token(target) {}
 
-    void push(const queue_item& item) {
+    bool try_push(const T& item) {
       if (!queue.enqueue(token, item)) throw std::bad_alloc();
+      return true;
     }
 
     token_queue& queue;
@@ -31,17 +32,14 @@ struct token_queue : moodycamel::ConcurrentQueue<queue_item> {
   struct consumer {
     explicit consumer(token_queue& source) : queue(source), token(source) {}
 
-    std::optional<queue_item> try_pop() {
-      queue_item item;
-      return queue.try_dequeue(token, item) ? std::optional(item) : std::nullopt;
-    }
+    bool try_pop(T& item) { return queue.try_dequeue(token, item); }
 
     token_queue& queue;
     moodycamel::ConsumerToken token;
   };
 };
 
-const bool moodycamel_entered = enter_queue<token_queue>("moodycamel-raw", role::peer);
+const bool moodycamel_entered = enter_queue_peer<token_queue>("moodycamel-raw");
 
 }  // namespace
 }  // namespace heddle::bench

@@ -125,7 +125,6 @@ std::vector<load> quick_set() {
       {.name = "lifecycle", .kind = job::lifecycle, .tasks = 1},
       {.name = "trickle", .kind = job::trickle, .tasks = 65'536, .period_ns = millisecond},
       raw_queue(1),
-      raw_queue(2),
   };
 }
 
@@ -163,6 +162,8 @@ void add_wide(std::vector<load>& all, int cpus) {
     all.push_back(bounded_by(1024, on_full));
   }
   all.push_back(through_tiny_queue(0));
+  all.push_back(raw_queue(2));
+  for (auto& shared : queue_set({}, 0, cpus)) all.push_back(std::move(shared));
   for (auto& shared : neighbour_set()) add_once(all, std::move(shared));
   for (auto& shared : fork_join_set()) add_once(all, std::move(shared));
   all.push_back(burst_named("block-1024-16p2w", {.producers = 16, .capacity = 1024}));
@@ -179,9 +180,39 @@ void add_wide(std::vector<load>& all, int cpus) {
 std::vector<load> catalogue(workload_set set, int cpus) {
   if (set == workload_set::neighbour) return neighbour_set();
   if (set == workload_set::fork_join) return fork_join_set();
+  if (set == workload_set::queues) return queue_set({}, 0, cpus);
   auto all = quick_set();
   if (set >= workload_set::standard) add_standard(all, cpus);
   if (set >= workload_set::wide) add_wide(all, cpus);
+  return all;
+}
+
+std::vector<load> queue_set(std::vector<int> threads, std::int64_t delay_ns, int cpus) {
+  if (threads.empty()) {
+    for (int count = 1; count < cpus; count *= 2) threads.push_back(count);
+    threads.insert(threads.end(), {cpus, 2 * cpus});
+  }
+  std::vector<load> all;
+  const auto add = [&](const std::string& name, job kind, int producers, int consumers = 0) {
+    add_once(all, {.name = delay_ns > 0 ? name + '-' + span_name(delay_ns) : name,
+                   .kind = kind,
+                   .producers = producers,
+                   .workers = consumers,
+                   .task_ns = delay_ns,
+                   // Shares are even only over many time slices.
+                   .period_ns = (kind == job::queue_fairness ? 50 : 10) * millisecond});
+  };
+  for (const int count : threads) add(fmt::format("pairs-{}t", count), job::queue_pairs, count);
+  for (const int count : threads) add(fmt::format("mix-{}t", count), job::queue_mix, count);
+  std::erase(threads, 1);
+  for (const int count : threads) {
+    for (const int producers : {count / 2, 1, count - 1}) {
+      add(fmt::format("stream-{}p{}c", producers, count - producers), job::queue_stream, producers,
+          count - producers);
+    }
+  }
+  for (const int count : threads)
+    add(fmt::format("fairness-{}t", count), job::queue_fairness, count);
   return all;
 }
 

@@ -23,6 +23,11 @@ enum class job : std::uint8_t {
   sort,
   hash,
   raw_queue,
+  // Trials of a bare queue, from here to `queue_fairness`. Only a stream has `workers`, who pop.
+  queue_stream,
+  queue_pairs,
+  queue_mix,
+  queue_fairness,
   // Fork-join, from here to `outside_calls`. Up to `tree_sum` it forks down to the smallest part.
   fib,
   fib_by_groups,
@@ -56,11 +61,12 @@ struct load {
   int size = 0;                  // Of a fork-join job, in its own terms.
   int capture_bytes = 0;
   std::int64_t task_ns = 0;
-  std::int64_t period_ns = 0;  // Between tasks, where the job paces them; or a leaf's sleep.
+  std::int64_t period_ns = 0;  // Between paced tasks; or a leaf's sleep; or a trial's iteration.
   std::int64_t capacity = no_bound;
   policy on_full = policy::block;
 
   bool bounded() const { return capacity != no_bound; }
+  bool is_queue_trial() const { return kind >= job::queue_stream && kind <= job::queue_fairness; }
   bool forks_and_joins() const { return kind >= job::fib && kind <= job::outside_calls; }
   bool may_drop() const { return on_full != policy::block && on_full != policy::caller_runs; }
 };

@@ -29,9 +29,11 @@ inline constexpr metric p999_latency{"p999_us", "Microseconds, p99.9", "p99.9 us
 inline constexpr metric cpu_share{"cpu_percent", "Percent of one CPU", "% CPU", 1, false, 0.05};
 inline constexpr metric task_memory{
     "bytes_per_task", "Bytes for each queued task", "bytes/task", 1, false, 1};
+inline constexpr metric fairness{
+    "fairness_percent", "Slowest thread, in percent of the fastest", "% of fastest", 1, true, 1};
 
-inline constexpr std::array tabled_metrics{&task_rate,    &call_rate, &item_rate,  &median_latency,
-                                           &tail_latency, &cpu_share, &task_memory};
+inline constexpr std::array tabled_metrics{&task_rate,    &call_rate, &item_rate,   &median_latency,
+                                           &tail_latency, &cpu_share, &task_memory, &fairness};
 
 struct percentile {
   const metric* latency;

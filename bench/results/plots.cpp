@@ -70,6 +70,31 @@ std::vector<std::string> thread_plots(const results& found) {
   return plots;
 }
 
+std::vector<std::string> queue_plots(const results& found) {
+  chart_set charts(found, "Threads", item_rate.title);
+  for (const auto& line : rows_of(found, item_rate)) {
+    const char* name = line.workload.c_str();
+    int threads = 0;
+    int consumers = 0;
+    int length = 0;
+    const auto add = [&](const char* subject) {
+      if (length == 0 || threads < 1 || consumers < 0) return;
+      const std::string delay =
+          name[length] == '-' ? fmt::format(", {} apart", name + length + 1) : "";
+      charts.add(subject + delay, line, threads + consumers, std::to_string(threads + consumers));
+    };
+    if (std::sscanf(name, "pairs-%5dt%n", &threads, &length) == 1) add("Pairs of push and pop");
+    if (std::sscanf(name, "mix-%5dt%n", &threads, &length) == 1) add("An even random mix");
+    if (std::sscanf(name, "stream-%5dp%5dc%n", &threads, &consumers, &length) != 2) continue;
+    if (threads == (threads + consumers) / 2) add("Half push and half pop");
+    if (threads == 1) add("One producer");
+    if (consumers == 1) add("One consumer");
+  }
+  std::vector<std::string> plots;
+  charts.draw_into(plots);
+  return plots;
+}
+
 // Workloads named PREFIX, a number and a unit, against that number.
 void add_sweep(std::vector<std::string>& plots, const results& found, const std::string& prefix,
                const char* subject, const char* x_label) {
@@ -153,6 +178,8 @@ std::vector<plot_section> plot_sections(const results& found) {
   return {{"Your load", bar_plots(found, task_rate, "load-")},
           {"Throughput against threads", thread_plots(found)},
           {"Throughput against size", size_plots(found)},
+          {"Queues against threads", queue_plots(found)},
+          {"Fairness among threads", bar_plots(found, fairness)},
           {"Latency", latency_plots(found)},
           {"CPU", bar_plots(found, cpu_share)},
           {"Memory", bar_plots(found, task_memory)}};

@@ -1,14 +1,13 @@
 // What a run of heddle-bench found, whether it has just ended or was saved.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
-namespace heddle::bench {
+#include "bench/results/role.hpp"
 
-enum class role : std::uint8_t { backend, default_backend, peer };
+namespace heddle::bench {
 
 struct entrant {
   std::string name;

@@ -49,8 +49,9 @@ std::map<std::string, std::string> describe_context(bool busy) {
     if (side == role::peer) append_word(context[peers_key], name);
   }
   std::string missing;
-  for (const auto* peer :
-       {"tbb", "asio", "folly", "taskflow", "openmp", "rayon", "java-forkjoin", "java-tpe"}) {
+  for (const auto* peer : {"tbb", "asio", "folly", "taskflow", "openmp", "rayon", "java-forkjoin",
+                           "java-tpe", "moodycamel-raw", "boost-lockfree", "tbb-queue",
+                           "atomic-queue", "folly-mpmc", "folly-unbounded"}) {
     if (std::ranges::count(everyone, peer, &entrant::name) == 0) append_word(missing, peer);
   }
   context["heddle_missing_peers"] = missing.empty() ? "none" : missing;

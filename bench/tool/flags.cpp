@@ -19,7 +19,8 @@
 namespace heddle::bench {
 namespace {
 
-const std::vector<std::string> set_names{"quick", "standard", "wide", "neighbour", "fork-join"};
+const std::vector<std::string> set_names{"quick",     "standard",  "wide",
+                                         "neighbour", "fork-join", "queues"};
 
 template <class Enum, class Names>
 Enum enumerator_named(const Names& names, const std::string& name) {
@@ -45,6 +46,8 @@ struct raw_flags {
   load burst{.workers = allowed_cpu_count()};
   std::string on_full = "block";
   std::string folder;
+  std::vector<int> threads;
+  std::int64_t delay_ns = 0;
 };
 
 CLI::App* declare_load(CLI::App& app, raw_flags& raw) {
@@ -68,6 +71,23 @@ CLI::App* declare_load(CLI::App& app, raw_flags& raw) {
       ->transform(CLI::IsMember(std::vector<std::string>(policy_names.begin(), policy_names.end()),
                                 CLI::ignore_case))
       ->needs(capacity)
+      ->capture_default_str();
+  return &group;
+}
+
+CLI::App* declare_queue_set(CLI::App& app, raw_flags& raw) {
+  auto& group = *app.add_option_group("The queues set", "Either of these selects it");
+  group
+      .add_option("--threads", raw.threads,
+                  "With commas between; else 1, 2, 4... to twice the CPUs")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->check(CLI::Range(1, 1024));
+  group
+      .add_option("--delay-ns", raw.delay_ns,
+                  "Nanoseconds of arithmetic after each call, on average")
+      ->check(CLI::Range(0, 100'000))
       ->capture_default_str();
   return &group;
 }
@@ -166,6 +186,7 @@ std::optional<flags> read_flags(int argc, char** argv) {
   declare_run(app, chosen, raw);
   declare_results(app, chosen, raw);
   const auto* load_flags = declare_load(app, raw);
+  const auto* queue_flags = declare_queue_set(app, raw);
   app.footer(describe_names() +
              "\n--benchmark_format gives Google Benchmark's own output in place of the tables.\n"
              "Its flags:");
@@ -182,6 +203,11 @@ std::optional<flags> read_flags(int argc, char** argv) {
     (extra.starts_with('-') ? chosen.for_google_benchmark : chosen.saved).push_back(extra);
   }
   const bool own_load = load_flags->count_all() > 0;
+  const bool own_queue_set = queue_flags->count_all() > 0;
+  if (own_queue_set) {
+    require(!own_load && chosen.saved.empty() && (raw.set.empty() || raw.set == "queues"),
+            "--threads and --delay-ns are only for a run of the queues set");
+  }
   check_together(app, own_load, chosen);
 
   if (raw.set.empty()) {
@@ -190,9 +216,10 @@ std::optional<flags> read_flags(int argc, char** argv) {
                                                      : "standard";
   }
   raw.burst.on_full = enumerator_named<policy>(policy_names, raw.on_full);
-  chosen.loads = own_load ? std::vector{custom_burst(raw.burst, allowed_cpu_count())}
-                          : loads_in(enumerator_named<workload_set>(set_names, raw.set));
-  if (chosen.summary && app.count("--set") == 0) {
+  chosen.loads = own_load        ? std::vector{custom_burst(raw.burst, allowed_cpu_count())}
+                 : own_queue_set ? queue_set(raw.threads, raw.delay_ns, allowed_cpu_count())
+                                 : loads_in(enumerator_named<workload_set>(set_names, raw.set));
+  if (chosen.summary && app.count("--set") == 0 && !own_queue_set) {
     std::erase_if(chosen.loads, [](const load& what) { return !is_summarised(what.name); });
   }
   if (chosen.contenders.empty()) chosen.contenders = names_of(entrants());

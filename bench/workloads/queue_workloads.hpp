@@ -1,19 +1,17 @@
-// Workloads for a queue without a pool. An adapter has:
-//
-//   Queue(backlog)           room for that many items
-//   Queue::producer(queue)   one thread's handle, with push(item)
-//   Queue::consumer(queue)   one thread's handle, with try_pop(), which gives an optional item
+// queue-NpNc: bursts of large items, each between new threads. The queue is as bare_queue.hpp
+// describes, but holds `queue_item`s and is always given its capacity.
 #pragma once
 
 #include <benchmark/benchmark.h>
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <string>
 #include <thread>
-#include <vector>
 
+#include "bench/bare_queue.hpp"
 #include "bench/harness/contenders.hpp"
-#include "bench/harness/measures.hpp"
 #include "bench/harness/tally.hpp"
 
 namespace heddle::bench {
@@ -21,47 +19,53 @@ namespace heddle::bench {
 using queue_item = std::array<std::uint64_t, 8>;
 
 template <class Queue>
-void push_items(Queue& queue, std::int64_t count) {
-  typename Queue::producer producer(queue);
-  for (std::int64_t i = 0; i < count; ++i) producer.push(queue_item{static_cast<std::uint64_t>(i)});
+ledger push_items(Queue& queue, std::uint64_t count) {
+  typename producer_of<Queue>::type producer(queue);
+  ledger pushed;
+  while (pushed.count < count) {
+    if (producer.try_push(queue_item{pushed.count})) pushed.add(pushed.count);
+  }
+  return pushed;
 }
 
 template <class Queue>
-void pop_items(Queue& queue, std::int64_t count) {
-  typename Queue::consumer consumer(queue);
-  while (count > 0) {
-    if (auto item = consumer.try_pop()) {
-      benchmark::DoNotOptimize(*item);
-      count_task();
-      --count;
-    } else {
-      std::this_thread::yield();
-    }
+ledger pop_items(Queue& queue, std::uint64_t count) {
+  typename consumer_of<Queue>::type consumer(queue);
+  ledger popped;
+  const auto use = [&](queue_item& item) {
+    benchmark::DoNotOptimize(item);
+    popped.add(item.front());
+    count_task();
+  };
+  while (popped.count < count) {
+    if (!pop_into<queue_item>(consumer, use)) std::this_thread::yield();
   }
+  return popped;
 }
 
-template <class Queue>
-void stream_items(benchmark::State& state, const load& what) {
-  const std::int64_t items_each = what.tasks / what.producers;
-  tally done;
-  Queue queue(what.tasks);
-  while (state.KeepRunning()) {
-    std::vector<std::jthread> threads;
-    for (int pair = 0; pair < what.producers; ++pair) {
-      threads.emplace_back([&] { pop_items(queue, items_each); });
-      threads.emplace_back([&] { push_items(queue, items_each); });
-    }
-    done.await(what.tasks);
-  }
-  report_rate(state, item_rate, what.tasks);
-}
+// Pushes or pops so many items, on the calling thread.
+using item_mover = std::function<ledger(std::uint64_t count)>;
+void time_item_bursts(benchmark::State& state, const std::string& contender, const load& what,
+                      const item_mover& push, const item_mover& pop);
 
 template <class Queue>
 bool enter_queue(const std::string& name, role side) {
-  return enter_contender(name, side, [](const load& what) -> runner {
+  return enter_contender(name, side, [name](const load& what) -> runner {
     if (what.kind != job::raw_queue) return {};
-    return [what](benchmark::State& state) { stream_items<Queue>(state, what); };
+    return [name, what](benchmark::State& state) {
+      Queue queue(what.tasks);
+      time_item_bursts(
+          state, name, what, [&](std::uint64_t count) { return push_items(queue, count); },
+          [&](std::uint64_t count) { return pop_items(queue, count); });
+    };
   });
+}
+
+// For every workload that has no pool.
+template <template <class> class Queue>
+bool enter_queue_peer(const std::string& name) {
+  enter_queue<Queue<queue_item>>(name, role::peer);
+  return enter_bare_queue<Queue<std::uint64_t>>(name, role::peer);
 }
 
 }  // namespace heddle::bench

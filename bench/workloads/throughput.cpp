@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/workloads/jobs.hpp"
+#include "bench/workloads/queue_workloads.hpp"
 
 namespace heddle::bench {
 
@@ -61,6 +62,23 @@ void grow_trees(benchmark::State& state, const pool_maker& make, const load& wha
     pool.await(what.tasks);
   }
   report_rate(state, task_rate, what.tasks);
+}
+
+void time_item_bursts(benchmark::State& state, const std::string& contender, const load& what,
+                      const item_mover& push, const item_mover& pop) {
+  const auto items_each = static_cast<std::uint64_t>(what.tasks / what.producers);
+  std::vector<traffic> pairs(what.producers);
+  tally done;
+  while (state.KeepRunning()) {
+    std::vector<std::jthread> threads;
+    for (auto& pair : pairs) {
+      threads.emplace_back([&] { pair.popped.add(pop(items_each)); });
+      threads.emplace_back([&] { pair.pushed.add(push(items_each)); });
+    }
+    done.await(what.tasks);
+  }
+  require_balance(what.name + '/' + contender, total_of(pairs));
+  report_rate(state, item_rate, what.tasks);
 }
 
 }  // namespace heddle::bench

@@ -28,6 +28,7 @@ build          libzydis-dev              <Zydis/Zydis.h>
 build          libzycore-dev             <Zycore/Types.h>
 build,optional gcc-$gcc-plugin-dev       $plugins/include/gcc-plugin.h
 peer,optional  libtbb-dev                <oneapi/tbb/task_arena.h>
+peer,optional  libatomic-queue-dev       <atomic_queue/atomic_queue.h>
 peer,optional  relacy-dev                <relacy/relacy.hpp>
 plot           gnuplot-nox               gnuplot
 install        make                      make

@@ -1,0 +1,35 @@
+// atomic_queue's rings: of atomic words, or with a state beside each larger item.
+
+#if __has_include(<atomic_queue/atomic_queue.h>)  // The linter reads this file with or without it.
+
+#include <atomic_queue/atomic_queue.h>
+
+#include <type_traits>
+
+#include "bench/workloads/queue_workloads.hpp"
+
+namespace heddle::bench {
+namespace {
+
+template <class T>
+using atomic_ring = std::conditional_t<std::is_integral_v<T>, atomic_queue::AtomicQueueB<T>,
+                                       atomic_queue::AtomicQueueB2<T>>;
+
+template <class T>
+struct roomy_atomic_ring : atomic_ring<T> {
+  explicit roomy_atomic_ring(std::size_t capacity)
+      : atomic_ring<T>(static_cast<unsigned>(capacity)) {}
+
+  // There is always room, and `push` is quicker for not looking.
+  bool try_push(const T& item) {
+    this->push(item);
+    return true;
+  }
+};
+
+const bool atomic_queue_entered = enter_queue_peer<roomy_atomic_ring>("atomic-queue");
+
+}  // namespace
+}  // namespace heddle::bench
+
+#endif
