@@ -16,8 +16,6 @@
 //   Queue::consumer(queue)       The same for try_pop.
 #pragma once
 
-#include <cstddef>
-#include <memory>
 #include <string>
 
 #include "bench/workloads/queue_loops.hpp"
@@ -26,9 +24,7 @@ namespace heddle::bench {
 
 template <class Queue>
 bool enter_bare_queue(const std::string& name, role side = role::backend) {
-  return enter_queue_trials(name, side, [](std::size_t capacity) {
-    return std::unique_ptr<measured_queue>(std::make_unique<queue_loops<Queue>>(capacity));
-  });
+  return enter_queue_trials(name, side, queue_loops<Queue>::make);
 }
 
 }  // namespace heddle::bench

@@ -119,23 +119,6 @@ class queue_trial {
   std::vector<traffic> moved_;
 };
 
-// An iteration is a span of time, so that a slow queue or a large machine takes no longer, and no
-// thread ends the run alone with the queue to itself.
-void time_trial(benchmark::State& state, const std::string& run_name, const load& what,
-                queue_maker make) {
-  const auto length = state.max_iterations * std::chrono::nanoseconds(what.period_ns);
-  const auto watchdog = watch_for_hang(run_name, length);
-  queue_trial trial(what, make);
-  double seconds = 0;
-  while (state.KeepRunningBatch(state.max_iterations)) seconds = trial.run_for(length);
-  trial.drain_and_check(run_name);
-  if (what.kind == job::queue_fairness) {
-    state.counters[fairness.counter] = trial.evenness();
-  } else {
-    state.counters[item_rate.counter] = static_cast<double>(trial.total().popped.count) / seconds;
-  }
-}
-
 }  // namespace
 
 traffic total_of(const std::vector<traffic>& parts) {
@@ -182,10 +165,32 @@ void delay_about(std::int64_t steps) {
   do_busy_work(steps / 2 + steps * static_cast<std::int64_t>(random() % 1024) / 1024);
 }
 
+trial_figures run_trial(const std::string& contender, const load& what, queue_maker make,
+                        std::int64_t periods) {
+  const auto run_name = what.name + '/' + contender;
+  const std::chrono::nanoseconds length(periods * what.period_ns);
+  const auto watchdog = watch_for_hang(run_name, length);
+  queue_trial trial(what, make);
+  const double seconds = trial.run_for(length);
+  trial.drain_and_check(run_name);
+  return {static_cast<double>(trial.total().popped.count) / seconds, trial.evenness()};
+}
+
+// An iteration is a span of time, so that a slow queue or a large machine takes no longer, and no
+// thread ends the run with the queue to itself.
 bool enter_queue_trials(const std::string& name, role side, queue_maker make) {
   return enter_contender(name, side, [name, make](const load& what) -> runner {
     if (!what.is_queue_trial()) return {};
-    return [=](benchmark::State& state) { time_trial(state, what.name + '/' + name, what, make); };
+    return [name, make, what](benchmark::State& state) {
+      while (state.KeepRunningBatch(state.max_iterations)) {
+        const auto found = run_trial(name, what, make, state.max_iterations);
+        if (what.kind == job::queue_fairness) {
+          state.counters[fairness.counter] = found.fairness_percent;
+        } else {
+          state.counters[item_rate.counter] = found.items_a_second;
+        }
+      }
+    };
   });
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/harness/load.hpp"
 #include "bench/results/role.hpp"
 
 namespace heddle::bench {
@@ -88,6 +89,16 @@ class measured_queue {
 };
 
 using queue_maker = std::unique_ptr<measured_queue> (*)(std::size_t capacity);
+
+struct trial_figures {
+  double items_a_second;
+  double fairness_percent;
+};
+
+// Lasts for so many of the load's periods. A queue that loses, repeats or changes an item, or
+// hangs, ends the process with status 1.
+trial_figures run_trial(const std::string& contender, const load& what, queue_maker make,
+                        std::int64_t periods);
 
 // Enters a contender for the `queues` set. Returns true, to initialise a constant.
 bool enter_queue_trials(const std::string& name, role side, queue_maker make);

@@ -1,4 +1,4 @@
-add_executable(heddle_bench_tests results_test.cpp tally_test.cpp)
+add_executable(heddle_bench_tests queue_trial_test.cpp results_test.cpp tally_test.cpp)
 # In this order, since both have a main().
 target_link_libraries(heddle_bench_tests PRIVATE GTest::gtest_main heddle_bench_tool)
 target_compile_options(heddle_bench_tests PRIVATE -O0)

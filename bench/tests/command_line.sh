@@ -12,6 +12,8 @@ expect 2 'segmented' --contenders=ring,nobody
 expect 2 'caller-runs' --capacity=8 --policy=wait
 expect 2 'requires --capacity' --policy=discard
 expect 2 'not both' --set=quick --workers=3
+expect 2 'only for .* the queues set' --set=quick --threads=3
+expect 2 'threads: .* 1 to 1024' --threads=2,0
 expect 2 'the limit is 10' --workers=1 --task-ns=1000000 --capacity=100000
 expect 2 'Contenders: .*segmented' --benchmark_filter=nothing
 expect 2 'Contenders: .*segmented' '--benchmark_filter=('
@@ -33,6 +35,11 @@ expect 0 '^load-3p2w-500ns-64b-discard-16, .*calls a second' "${quick[@]}" --con
   --producers=3 --workers=2 --task-ns=500 --capture=64 --capacity=16 --policy=Discard --out "$work/out"
 grep -q '<h2>Your load' "$work"/out/*.html
 expect 0 '^ring +backend' "$work"/out/*.json
+
+expect 0 '^Figures' "${quick[@]}" --threads=2 --benchmark_filter=-^fairness
+expect 0 Saved "${quick[@]}" --threads=2,3 --delay-ns=50 --contenders=ring --out "$work/queues"
+grep -q '"name": "stream-2p1c-50ns/ring/' "$work"/queues/*.json
+grep -q '"fairness_percent"' "$work"/queues/*.json
 
 expect 0 '^heddle_cpus_kept_busy: yes' "${quick[@]}" --set=neighbour --busy \
   --contenders=mutex,plain-pool

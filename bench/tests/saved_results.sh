@@ -20,6 +20,13 @@ grep -q 'heddle segmented<' "$work/plot.svg"
 expect 0 '^Targets' "$sample" --targets
 expect 0 '^Tiny tasks, 1 producer +segmented +29.7 M/s +tbb +1.15 M/s +25.8x$' "$sample" --summary
 
+# The same runs, as if they were of the queues set.
+edit '/empty-/s/tasks_per_second/items_per_second/; s/empty-1p([0-9]+)w/pairs-\1t-50ns/g
+      s/cpu_percent/fairness_percent/'
+expect 0 '^Slowest thread' "$edited" --report "$work/report.html"
+grep -q '>Pairs of push and pop, 50ns apart' "$work/report.html"
+grep -q '<h2>Fairness among threads</h2>' "$work/report.html"
+
 edit '1s/^/\xEF\xBB\xBF/; s/$/\r/'
 expect 0 "$known_row" "$edited"
 edit 's/"cpu_time": [^,]*/"cpu_time": NaN/'

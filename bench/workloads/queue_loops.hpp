@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 
 #include "bench/harness/queue_trial.hpp"
@@ -15,6 +16,10 @@ template <class Queue>
 class queue_loops final : public measured_queue {
  public:
   explicit queue_loops(std::size_t capacity) : queue_(with_room_for(capacity)) {}
+
+  static std::unique_ptr<measured_queue> make(std::size_t capacity) {
+    return std::make_unique<queue_loops>(capacity);
+  }
 
   traffic produce(trial_part part) override {
     producer to(queue_);
