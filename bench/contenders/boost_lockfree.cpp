@@ -4,6 +4,9 @@
 
 #include "bench/workloads/queue_workloads.hpp"
 
+// Elsewhere its tagged pointers take 16 bytes, and need libatomic, which may use locks.
+#if defined(BOOST_LOCKFREE_PTR_COMPRESSION) || __SIZEOF_POINTER__ == 4
+
 namespace heddle::bench {
 namespace {
 
@@ -19,3 +22,5 @@ const bool boost_lockfree_entered = enter_queue_peer<boost_queue>("boost-lockfre
 
 }  // namespace
 }  // namespace heddle::bench
+
+#endif

@@ -64,6 +64,17 @@ load raw_queue(int pairs) {
           .tasks = std::int64_t{200'000} * pairs};
 }
 
+load trial_named(const std::string& name, job kind, int producers, int consumers,
+                 std::int64_t delay_ns) {
+  return {.name = delay_ns > 0 ? name + '-' + span_name(delay_ns) : name,
+          .kind = kind,
+          .producers = producers,
+          .workers = consumers,
+          .task_ns = delay_ns,
+          // Shares are even only over many time slices.
+          .period_ns = (kind == job::queue_fairness ? 50 : 10) * millisecond};
+}
+
 void add_once(std::vector<load>& all, load another) {
   if (std::ranges::count(all, another.name, &load::name) == 0) all.push_back(std::move(another));
 }
@@ -193,26 +204,24 @@ std::vector<load> queue_set(std::vector<int> threads, std::int64_t delay_ns, int
     threads.insert(threads.end(), {cpus, 2 * cpus});
   }
   std::vector<load> all;
-  const auto add = [&](const std::string& name, job kind, int producers, int consumers = 0) {
-    add_once(all, {.name = delay_ns > 0 ? name + '-' + span_name(delay_ns) : name,
-                   .kind = kind,
-                   .producers = producers,
-                   .workers = consumers,
-                   .task_ns = delay_ns,
-                   // Shares are even only over many time slices.
-                   .period_ns = (kind == job::queue_fairness ? 50 : 10) * millisecond});
+  const auto add_for_each = [&](const char* name, job kind, std::int64_t delay) {
+    for (const int count : threads) {
+      add_once(all, trial_named(fmt::format("{}-{}t", name, count), kind, count, 0, delay));
+    }
   };
-  for (const int count : threads) add(fmt::format("pairs-{}t", count), job::queue_pairs, count);
-  for (const int count : threads) add(fmt::format("mix-{}t", count), job::queue_mix, count);
+  add_for_each("pairs", job::queue_pairs, delay_ns);
+  // With no delay, a queue gains by letting one thread make many calls while the others stall.
+  if (delay_ns == 0) add_for_each("pairs", job::queue_pairs, 100);
+  add_for_each("mix", job::queue_mix, delay_ns);
   std::erase(threads, 1);
   for (const int count : threads) {
     for (const int producers : {count / 2, 1, count - 1}) {
-      add(fmt::format("stream-{}p{}c", producers, count - producers), job::queue_stream, producers,
-          count - producers);
+      const int consumers = count - producers;
+      add_once(all, trial_named(fmt::format("stream-{}p{}c", producers, consumers),
+                                job::queue_stream, producers, consumers, delay_ns));
     }
   }
-  for (const int count : threads)
-    add(fmt::format("fairness-{}t", count), job::queue_fairness, count);
+  add_for_each("fairness", job::queue_fairness, delay_ns);
   return all;
 }
 

@@ -108,8 +108,11 @@ summary summary_of(const results& found) {
   if (loads.empty()) loads = named_rows(found);
   if (loads.empty()) return {{}, "No backend has a usable rate or latency to choose it by.\n"};
 
-  table advice{"Which backend suits which load",
-               {{"load", "take", "speed", "best other pool", "speed", "lead"}}};
+  const bool of_items = std::ranges::all_of(
+      loads, [](const auto& described) { return described.second.shown == &item_rate; });
+  table advice{
+      "Which backend suits which load",
+      {{"load", "take", "speed", of_items ? "best peer" : "best other pool", "speed", "lead"}}};
   std::string caveat;
   std::size_t columns = 0;
   for (const auto& [description, line] : loads) {
@@ -127,8 +130,8 @@ summary summary_of(const results& found) {
     notes = fmt::format("It names the default, {}, unless another backend is clearly faster.\n",
                         printable(standard->name));
   }
-  return {advice,
-          notes + "M/s is millions of tasks a second. A lead below 1x is a loss.\n" + caveat};
+  if (!of_items) notes += "M/s is millions of tasks a second. ";
+  return {advice, notes + "A lead below 1x is a loss.\n" + caveat};
 }
 
 std::string format_summary(const results& found) {

@@ -36,7 +36,7 @@ expect 0 '^load-3p2w-500ns-64b-discard-16, .*calls a second' "${quick[@]}" --con
 grep -q '<h2>Your load' "$work"/out/*.html
 expect 0 '^ring +backend' "$work"/out/*.json
 
-expect 0 '^Figures' "${quick[@]}" --threads=2 --benchmark_filter=-^fairness
+expect 0 '^Figures' "${quick[@]}" --threads=2 '--benchmark_filter=-^fairness|ns/'
 expect 0 Saved "${quick[@]}" --threads=2,3 --delay-ns=50 --contenders=ring --out "$work/queues"
 grep -q '"name": "stream-2p1c-50ns/ring/' "$work"/queues/*.json
 grep -q '"fairness_percent"' "$work"/queues/*.json
