@@ -37,4 +37,12 @@ bool has_several_cpus() noexcept {
   return cpus.load(std::memory_order_relaxed) > 1;
 }
 
+int current_cpu() noexcept {
+#if defined(__linux__)
+  return sched_getcpu();
+#else
+  return -1;
+#endif
+}
+
 }  // namespace heddle::detail::os

@@ -37,6 +37,9 @@ std::size_t cgroup_cpu_quota(const char* membership, const char* mountinfo) noex
 
 bool has_several_cpus() noexcept;
 
+// The CPU that runs this thread, or -1 if the system does not say.
+int current_cpu() noexcept;
+
 // In the three calls below, CPUs are numbered from 0 to below this.
 inline constexpr int cpu_limit = 1024;
 

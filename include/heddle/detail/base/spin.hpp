@@ -87,15 +87,21 @@ class adaptive_spin {
     return ready();
   }
 
-  // To be called after the sleep that followed a failed spin.
-  void woke() noexcept {
+  bool is_long() const noexcept { return is_long_; }
+
+  // To be called after the sleep that followed a failed spin. If the waker is known to have had
+  // another CPU, the wait would have been no longer for spinning through it.
+  void woke(bool from_other_cpu = false) noexcept {
+    const auto waited = clock::now() - began_;
     if (is_long_) {
       short_spins_left_ = penalty_;
       penalty_ = std::min(4 * penalty_ + 1, 1023);
+    } else if (from_other_cpu && waited < longest) {
+      short_spins_left_ /= 4;
     } else if (short_spins_left_ != 0) {
       --short_spins_left_;
     }
-    is_long_ = short_spins_left_ == 0 && clock::now() - began_ < 2 * longest;
+    is_long_ = short_spins_left_ == 0 && waited < 2 * longest;
   }
 
  private:

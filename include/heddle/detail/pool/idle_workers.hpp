@@ -62,6 +62,7 @@ class idle_workers {
 
   bool is_displaced() const noexcept;
   void leave_chain_to_other(worker& self, deadline idle_before) noexcept;
+  worker& sleeper_to_wake(const pool_lock& lock, int wakers_cpu) const noexcept;
   [[gnu::cold]] void wake_searcher() noexcept;
   bool spin(worker& self, function_ref<bool()> ready, deadline limit, bool& has_spun) noexcept;
   void sleep(pool_lock& lock, worker& self, bool has_spun, bool in_reserve) noexcept;

@@ -39,6 +39,11 @@ struct alignas(writer_spacing) worker : participant, waiter {
   pool_thread thread;  // the pool's mutex
   std::size_t index = 0;
 
+  // Of its latest sleep. They are written under the pool's mutex.
+  int last_cpu = -1;
+  bool may_expire = false;
+  bool was_woken_from_other_cpu = false;  // by a submitter
+
   // Whoever starts or wakes the worker may bring it a task.
   event delivered;
   task delivery;

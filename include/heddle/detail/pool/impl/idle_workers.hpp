@@ -45,6 +45,9 @@ HEDDLE_CORE bool idle_workers::is_displaced() const noexcept {
 
 HEDDLE_CORE bool idle_workers::spin(worker& self, function_ref<bool()> ready, deadline limit,
                                     bool& has_spun) noexcept {
+  // A short spin takes no place: that could send to sleep the worker whose long one would pay.
+  has_spun = !self.spin.is_long();
+  if (has_spun) return self.spin.spin(ready, limit);
   has_spun = spinners_.fetch_add(1, std::memory_order_relaxed) < spinner_limit_;
   const bool succeeded = has_spun && self.spin.spin(ready, limit);
   spinners_.fetch_sub(1, std::memory_order_relaxed);
@@ -107,7 +110,11 @@ HEDDLE_CORE void idle_workers::sleep(pool_lock& lock, worker& self, bool has_spu
   const bool hands_off = host_.queued.capacity() == 0;
   if (hands_off) host_.admission.note_room(lock);
   host_.life.settle(lock);
-  deadline limit = std::min(host_.workers.expiry(lock, self.idle_since), self.trim_due);
+  const deadline expiry = host_.workers.expiry(lock, self.idle_since);
+  self.last_cpu = os::current_cpu();
+  self.may_expire = expiry != never;
+  self.was_woken_from_other_cpu = false;
+  deadline limit = std::min(expiry, self.trim_due);
   if (in_reserve) {
     limit = std::min(limit, clock::now() + time_in_reserve);
     in_reserve_.fetch_add(1, std::memory_order_relaxed);
@@ -122,7 +129,7 @@ HEDDLE_CORE void idle_workers::sleep(pool_lock& lock, worker& self, bool has_spu
       lock.lock();
       if (sleepers_.withdraw(self)) searchers_.fetch_add(1);  // audit: as in `set_searcher`
     }
-    if (has_spun) self.spin.woke();
+    if (has_spun) self.spin.woke(self.was_woken_from_other_cpu);
   }
   if (in_reserve) in_reserve_.fetch_sub(1);   // audit: before it stops being a searcher
   self.is_searcher = !self.expects_delivery;  // and counted as one by whoever ended its sleep
@@ -143,13 +150,30 @@ HEDDLE_CORE void idle_workers::trim_heap_if_due(worker& self) noexcept {
   }
 }
 
-// The newest sleeper: its caches are warm, and the others get to reach their keep-alive.
+// The newest sleeper: its caches are warm, and the others get to reach their keep-alive. But a
+// thread tends to wake where it slept. On the waker's CPU it would preempt the waker, run one task
+// and be the newest sleeper again, for task after task, while another CPU stands idle.
+HEDDLE_CORE worker& idle_workers::sleeper_to_wake(const pool_lock& /*lock*/,
+                                                  int wakers_cpu) const noexcept {
+  auto& newest = static_cast<worker&>(*sleepers_.newest());
+  if (newest.may_expire) return newest;
+  waiter* each = &newest;
+  for (int looks = 0; each != nullptr && looks < 4; ++looks, each = each->older) {
+    if (auto& other = static_cast<worker&>(*each); other.last_cpu != wakers_cpu) return other;
+  }
+  return newest;
+}
+
 HEDDLE_CORE void idle_workers::wake_searcher() noexcept {
+  const int cpu = os::current_cpu();
+  const bool is_submitter = this_context().role.worker_of != host_.number();
   wakeup pending;
   const pool_lock lock(host_.mutex);
   if (!needs_searcher()) return;
   searchers_.fetch_add(1);  // audit: as in `set_searcher`
-  pending = sleepers_.wake(*sleepers_.newest());
+  worker& chosen = sleeper_to_wake(lock, cpu);
+  chosen.was_woken_from_other_cpu = is_submitter && chosen.last_cpu != cpu;
+  pending = sleepers_.wake(chosen);
 }
 
 HEDDLE_CORE void idle_workers::hand_off(pool_lock& lock, task& work) noexcept {
