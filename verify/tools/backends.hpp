@@ -34,13 +34,15 @@ void for_each_backend(Visitor&& visit) {
 #endif
 }
 
-// Their segments are used again after a few tasks, where the usual ones need a thousand.
+// Their memory is used again or freed after a few tasks, where the usual ones need a thousand.
 template <class T>
 using tiny_segments = detail::segment_chain<T, 2>;
 template <class T>
 using tiny_deques = detail::stealing_deques<T, 2>;
 template <class T>
 using tiny_rings = detail::ring_chain<T, 2>;
+template <class T>
+using tiny_bursts = detail::renewed_moodycamel<T, 2>;
 
 // As `for_each_backend`, with the name of the backend that each stands for.
 template <class Visitor>
@@ -48,6 +50,7 @@ void for_each_tiny_backend(Visitor&& visit_tiny) {
   visit_tiny.template operator()<tiny_segments>("segmented");
   visit_tiny.template operator()<tiny_deques>("stealing");
   visit_tiny.template operator()<tiny_rings>("linked-rings");
+  visit_tiny.template operator()<tiny_bursts>("moodycamel");
 }
 
 struct backend_traits {

@@ -133,6 +133,19 @@ TEST(default_pool, returns_the_pages_of_a_burst_to_the_system_and_then_sleeps) {
 
 CONTRACT_SUITE(memory_stays_flat);
 
+TEST_P(memory_stays_flat, over_bursts) {
+  if (traits().preallocates) GTEST_SKIP() << "its memory is fixed";
+  auto pool = make(presets::fixed(2));
+  const auto burst = [&](int tasks) {
+    held_pool held(pool, 2);
+    for (int count = 0; count < tasks; ++count) pool.execute([] {});
+    held.drain();
+    return heap::live_bytes.load();
+  };
+  const std::int64_t before = burst(1);
+  for (int round = 0; round < 2; ++round) EXPECT_LT(burst(30'000) - before, 384 * kilobyte);
+}
+
 TEST_P(memory_stays_flat, over_pools_that_come_and_go) {
   const auto churn = [&](int pools) {
     for (int count = 0; count < pools; ++count) {
