@@ -106,7 +106,7 @@ results parse_results(std::string text) {
 }  // namespace
 
 results read_results(const std::string& path) try {
-  return parse_results(files::read_bounded(path, file_limits));
+  return parse_results(files::read_bounded(path, file_limits.mebibytes));
 } catch (const std::exception& error) {
   throw std::invalid_argument(fmt::format("cannot read {}: {}", path, error.what()));
 }

@@ -89,7 +89,18 @@ void for_each_note(Notes& notes, Visit visit) {
   visit("watched_lines", notes.watched_lines);
 }
 
-replay_file parse_replay(const json& document, const settings& base, std::string& place) {
+replay_file parse_replay(std::string_view text, const settings& base, std::string& place) {
+  replay_file file{base, {}};
+  // A bad step stays in the document, so that a wrong format or version is reported first.
+  const auto take_step = [&](const std::string& each) {
+    try {
+      file.recorded.steps.push_back(parse_step(each));
+      return true;
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  };
+  const json document = files::parse_bounded(text, limits, {"steps", take_step});
   if (!document.contains("format") || document["format"] != format_name) {
     throw std::runtime_error(
         fmt::format("it is not a replay file: its \"format\" is not \"{}\"", format_name));
@@ -103,11 +114,9 @@ replay_file parse_replay(const json& document, const settings& base, std::string
         fmt::format("it has version {:.20}, and this explorer reads version {}", version.dump(),
                     format_version));
   }
-  replay_file file{base, {}};
   file.how.minimise = false;
   file.has_io_steps = document.contains("io_steps") && field(document, "io_steps").get<bool>();
   field(document, "name").get_to(file.how.name);
-  file.how.scenario = document.contains("scenario") ? document["scenario"].dump() : "";
   const json& stored = field(document, "settings");
   std::int64_t clock_tick = 0;
   for_each_setting(file.how, clock_tick,
@@ -122,14 +131,12 @@ replay_file parse_replay(const json& document, const settings& base, std::string
   const auto failures = std::span(verdict_names).first(static_cast<std::size_t>(verdict::error));
   file.recorded.kind = named<verdict>(field(document, "verdict").get<std::string>(), failures);
   if (file.recorded.kind == verdict::passed) throw std::runtime_error("it records no failure");
-  for (const json& each : field(document, "steps").get_ref<const json::array_t&>()) {
-    try {
-      file.recorded.steps.push_back(parse_step(each.get_ref<const std::string&>()));
-    } catch (const std::exception&) {
-      place = fmt::format("at step {}: ", file.recorded.steps.size() + 1);
-      throw;
-    }
+  if (const auto& bad = field(document, "steps").get_ref<const json::array_t&>(); !bad.empty()) {
+    place = fmt::format("at step {}: ", file.recorded.steps.size() + 1);
+    parse_step(bad.front().get_ref<const std::string&>());
   }
+  // Last, since a large one is slow to write out.
+  file.how.scenario = document.contains("scenario") ? document["scenario"].dump() : "";
   return file;
 }
 
@@ -150,8 +157,7 @@ replay_file load_replay(const std::string& path, const settings& base) {
     return std::runtime_error(fmt::format("cannot replay {}: {}{:.600}", path, place, cause));
   };
   try {
-    return parse_replay(files::parse_bounded(files::read_bounded(path, limits), limits), base,
-                        place);
+    return parse_replay(files::read_bounded(path, limits.mebibytes), base, place);
   } catch (const json::exception& error) {
     const std::string_view text = error.what();
     throw error_from(text.substr(text.find(' ') + 1));  // after the library's error code

@@ -17,9 +17,7 @@ std::vector<std::string> read_suppressions(const std::string& path) {
   std::vector<std::string> rules;
   std::size_t line_number = 0;
   try {
-    files::json_limits bounds{};
-    bounds.mebibytes = 1;
-    const std::string text = files::read_bounded(path, bounds);
+    const std::string text = files::read_bounded(path, /*mebibytes=*/1);
     std::istringstream lines(
         text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
     for (std::string line; std::getline(lines, line);) {

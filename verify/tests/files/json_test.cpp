@@ -40,8 +40,21 @@ TEST(bounded_json, limits_a_string_and_a_gap) {
   EXPECT_EQ(refusal_of(std::string(2 << 20, '\n')), refusal);
 }
 
+TEST(bounded_json, streams_the_leading_strings_of_one_list) {
+  std::string taken;
+  const streamed_list list{"a", [&](const std::string& each) {
+                             if (each != "!") taken += each;
+                             return each != "!";
+                           }};
+  EXPECT_EQ(parse_bounded(R"({"b": ["w"], "a": ["x", "y", "!", "z"]})", small, list).dump(),
+            R"({"a":["!","z"],"b":["w"]})");
+  EXPECT_EQ(taken, "xy");
+  EXPECT_THROW(parse_bounded(R"({"a": ["x"], "a": ["y"]})", small, list), input_error);
+  EXPECT_THROW(parse_bounded(R"({"a": ["", "", "", "", "", "", ""]})", small, list), input_error);
+}
+
 TEST(bounded_json, stops_reading_an_endless_file) {
-  EXPECT_THROW(read_bounded("/dev/zero", small), input_error);
+  EXPECT_THROW(read_bounded("/dev/zero", small.mebibytes), input_error);
 }
 
 }  // namespace

@@ -147,7 +147,7 @@ scenario parse_scenario(std::string_view text) try {
 }
 
 scenario load_scenario(const std::filesystem::path& file) try {
-  return parse_scenario(files::read_bounded(file, file_limits));
+  return parse_scenario(files::read_bounded(file, file_limits.mebibytes));
 } catch (const std::runtime_error& error) {
   throw scenario_error(file.string(), error.what());
 }
