@@ -9,7 +9,7 @@
 namespace heddle {
 
 // A pool's counts. Exact while the pool is at rest. Otherwise a task on its way between two counts
-// may be missing.
+// may be in neither or in both, so `submitted` may fall between two calls.
 struct statistics {
   std::size_t workers = 0;          // live or being started
   std::size_t largest_workers = 0;  // the most at once
