@@ -186,12 +186,21 @@ void add_wide(std::vector<load>& all, int cpus) {
   all.push_back({.name = "hash", .kind = job::hash, .workers = cpus, .tasks = 32'768});
 }
 
+std::vector<load> scaling_set(int cpus) {
+  std::vector<load> all;
+  for (int cores = 2; cores <= cpus; cores *= 2) {
+    std::ranges::move(scaling_loads(cores), back_inserter(all));
+  }
+  return all;
+}
+
 }  // namespace
 
 std::vector<load> catalogue(workload_set set, int cpus) {
   if (set == workload_set::neighbour) return neighbour_set();
   if (set == workload_set::fork_join) return fork_join_set();
   if (set == workload_set::queues) return queue_set({}, 0, cpus);
+  if (set == workload_set::scaling) return scaling_set(cpus);
   auto all = quick_set();
   if (set >= workload_set::standard) add_standard(all, cpus);
   if (set >= workload_set::wide) add_wide(all, cpus);
@@ -222,6 +231,18 @@ std::vector<load> queue_set(std::vector<int> threads, std::int64_t delay_ns, int
     }
   }
   add_for_each("fairness", job::queue_fairness, delay_ns);
+  return all;
+}
+
+std::vector<load> scaling_loads(int cores) {
+  std::vector<load> all{
+      burst_named("one-producer", {.workers = cores - 1}),
+      burst_named("half-producers", {.producers = cores / 2, .workers = cores - cores / 2}),
+      burst_named("work-1us", {.workers = cores - 1, .task_ns = 1000}),
+      {.name = "futures", .kind = job::futures, .workers = cores - 1, .tasks = 1000},
+      {.name = "tree", .kind = job::tree, .workers = cores, .tasks = (1 << 17) - 1},
+      {.name = "fork-fib", .kind = job::fib, .workers = cores, .size = 31}};
+  for (load& each : all) each.name += fmt::format("-{}c", cores);
   return all;
 }
 

@@ -19,8 +19,8 @@
 namespace heddle::bench {
 namespace {
 
-const std::vector<std::string> set_names{"quick",     "standard",  "wide",
-                                         "neighbour", "fork-join", "queues"};
+const std::vector<std::string> set_names{"quick",     "standard", "wide",   "neighbour",
+                                         "fork-join", "queues",   "scaling"};
 
 template <class Enum, class Names>
 Enum enumerator_named(const Names& names, const std::string& name) {
