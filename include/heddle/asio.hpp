@@ -26,7 +26,8 @@ class asio_executor;
 //
 // Asio posts from destructors and from threads of its own, and a strand whose handler is lost stays
 // locked. So neither the pool's policy nor its bound applies, and no handler is evicted. Once the
-// pool is shut down, new handlers are destroyed unrun, but for those with which a strand drains.
+// pool is shut down, new handlers are destroyed unrun, but for those with which a strand drains;
+// `on_error` hears of the first.
 class asio_context : public boost::asio::execution_context {
  public:
   using executor_type = asio_executor;  // what strands, timers and sockets keep
@@ -118,7 +119,15 @@ class asio_context : public boost::asio::execution_context {
     if (is_running()) last_resort_.execute(std::move(work));
   }
 
+  // While the pool runs, a handler is lost only to a `post` that throws.
+  void note_lost_handler() noexcept {
+    if (is_running() || has_lost_handler_.exchange(true, std::memory_order_relaxed)) return;
+    detail::report_loss(pool_of(pool_).number(), cancel_reason::cancelled,
+                        "heddle: the pool was shut down before a handler of Asio had run");
+  }
+
   any_executor pool_;
+  std::atomic<bool> has_lost_handler_{false};
   alignas(detail::writer_spacing) std::atomic<std::uint64_t> state_{0};
   alignas(detail::writer_spacing) std::mutex mutex_;  // guards `waiters_`
   detail::wait_list waiters_;
@@ -145,7 +154,10 @@ class asio_context::handler {
         owner_(std::exchange(other.owner_, nullptr)),
         generation_(other.generation_) {}
 
-  ~handler() { abandon(); }
+  ~handler() {
+    if (is_counted()) owner_->note_lost_handler();
+    abandon();
+  }
 
   bool is_counted() const noexcept { return owner_ != nullptr; }
 

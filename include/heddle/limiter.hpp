@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <coroutine>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -16,6 +17,9 @@ namespace heddle {
 namespace detail {
 
 class permit_awaiter;
+
+template <class Result, class... Parameters>
+struct promise_with_permits;
 
 // The calls that `strand` and `limiter` share. Any thread may make any of them. Once the pool is
 // shut down or destroyed, they throw rejected_error.
@@ -108,12 +112,19 @@ class limiter::permit {
 
  private:
   friend class detail::permit_awaiter;
+  template <class Result, class... Parameters>
+  friend struct detail::promise_with_permits;
 
   permit(detail::limit& home, detail::dependent* coroutine) noexcept
       : home_(home.shared_from_this()) {
-    if (coroutine == nullptr) return;
-    holder_.coroutine = detail::share_of(&coroutine->self());
-    home.add_holder(holder_);
+    if (coroutine != nullptr) name_holder(coroutine->self());
+  }
+
+  // A worker that waits in the line can then run what that coroutine waits for.
+  void name_holder(detail::job& coroutine) noexcept {
+    if (!home_ || holder_.coroutine) return;
+    holder_.coroutine = detail::share_of(coroutine);
+    home_->add_holder(holder_);
   }
 
   // A permit that moves lets go of its coroutine, whose result it may become.
@@ -139,6 +150,26 @@ class permit_awaiter final : public limit_awaiter {
   }
 };
 
+// That of a coroutine which takes permits by value, and so becomes their holder.
+template <class Result, class... Parameters>
+struct promise_with_permits : promise<Result> {
+  promise_with_permits() = default;
+
+  template <class... Copies>
+    requires(sizeof...(Copies) == sizeof...(Parameters))
+  explicit promise_with_permits(Copies&... copies) {
+    (hold<Parameters>(copies), ...);
+  }
+
+ private:
+  template <class Parameter, class Copy>
+  void hold([[maybe_unused]] Copy& copy) noexcept {
+    if constexpr (std::same_as<Parameter, limiter::permit> && std::same_as<Copy, Parameter>) {
+      copy.name_holder(*this->job_);
+    }
+  }
+};
+
 }  // namespace detail
 
 inline detail::permit_awaiter limiter::acquire() const noexcept {
@@ -146,3 +177,9 @@ inline detail::permit_awaiter limiter::acquire() const noexcept {
 }
 
 }  // namespace heddle
+
+template <class Result, class... Parameters>
+  requires(std::same_as<Parameters, heddle::limiter::permit> || ...)
+struct std::coroutine_traits<heddle::future<Result>, Parameters...> {
+  using promise_type = heddle::detail::promise_with_permits<Result, Parameters...>;
+};

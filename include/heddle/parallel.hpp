@@ -26,7 +26,8 @@ void invoke_each(pool& host, First& first, Rest&... rest) {
   if constexpr (sizeof...(Rest) == 0) {
     call_first();
   } else {
-    detail::fork_join(host, call_first, [&host, &rest...] { detail::invoke_each(host, rest...); });
+    detail::fork_join<&work_lane::host_without_context>(
+        host, call_first, [&host, &rest...] { detail::invoke_each(host, rest...); });
   }
 }
 

@@ -1,6 +1,7 @@
 // A thread or a process that ends in the middle of a task. The interfaces are those of the Itanium
 // C++ ABI.
 #include <heddle/detail/base/os.hpp>
+#include <heddle/detail/base/outer_handlers.hpp>
 
 #include <pthread.h>
 #include <unistd.h>
@@ -10,13 +11,28 @@
 
 namespace heddle::detail::os {
 
-// Each C++ library declares it in a way of its own, if at all. The first of these globals is the
-// stack of caught exceptions.
-void** exception_globals() noexcept asm("__cxa_get_globals");
+struct exception_state {
+  void* caught;  // the top of a stack
+  unsigned uncaught;
+};
+
+// Each C++ library declares it in a way of its own, if at all.
+exception_state* exception_globals() noexcept asm("__cxa_get_globals");
 
 // The handler's end would destroy the unwinding, at which glibc aborts. This does what a rethrow
 // does to an exception that is not C++'s: it takes it off that stack, where it stands alone.
-void suspend_thread_exit() noexcept { *exception_globals() = nullptr; }
+void suspend_thread_exit() noexcept { exception_globals()->caught = nullptr; }
+
+// An exception of C++ may be the very one that is being handled, so it must find the stack as it
+// is.
+void* hide_handlers_from_exit() noexcept {
+  exception_state& state = *exception_globals();
+  void* const hidden = state.uncaught == 0 ? state.caught : nullptr;
+  if (hidden != nullptr) state.caught = nullptr;
+  return hidden;
+}
+
+void restore_handlers(void* hidden) noexcept { exception_globals()->caught = hidden; }
 
 void exit_thread() { pthread_exit(PTHREAD_CANCELED); }
 

@@ -16,6 +16,8 @@ namespace asio = boost::asio;
 
 CONTRACT_SUITE(asio_adapter);
 
+const std::string lost_handlers = cancelled(cancel_reason::cancelled) + " ";
+
 static_assert(asio::execution::is_executor<asio_executor>::value);
 
 TEST_P(asio_adapter, posts_as_tasks_and_dispatches_inline_only_on_the_pool) {
@@ -65,7 +67,8 @@ TEST_P(asio_adapter, runs_a_handler_that_was_evicted) {
 }
 
 TEST_P(asio_adapter, runs_what_was_posted_before_a_shutdown_also_beyond_the_bound) {
-  auto pool = make_held({.queue_capacity = 2});
+  error_log errors;
+  auto pool = make_held({.queue_capacity = 2, .on_error = errors.hook()});
   asio_context context(pool);
   const auto strand = asio::make_strand(context);
   for (int count = 0; count < 50; ++count) {
@@ -74,7 +77,9 @@ TEST_P(asio_adapter, runs_what_was_posted_before_a_shutdown_also_beyond_the_boun
   }
   expect_counts(pool.stats(), "active 1, queued 2");
   pool.shutdown();
-  asio::post(context, [&] { ++started; });
+  EXPECT_EQ(errors.take(), "");
+  for (int count = 0; count < 2; ++count) asio::post(context, [&] { ++started; });
+  EXPECT_EQ(errors.take(), lost_handlers);
   pool.busy.open();
   context.join();
   EXPECT_EQ(work.runs, 100);
@@ -82,7 +87,8 @@ TEST_P(asio_adapter, runs_what_was_posted_before_a_shutdown_also_beyond_the_boun
 }
 
 TEST_P(asio_adapter, lets_a_pool_terminate_although_a_handler_posts_itself_for_ever) {
-  auto pool = make_held();
+  error_log errors;
+  auto pool = make_held({.on_error = errors.hook()});
   asio_context context(pool);
   const std::function<void()> again = [&] {
     ++started;
@@ -93,6 +99,7 @@ TEST_P(asio_adapter, lets_a_pool_terminate_although_a_handler_posts_itself_for_e
   pool.busy.open();
   pool.await_termination();
   EXPECT_EQ(started, 1 + 4);
+  EXPECT_EQ(errors.take(), lost_handlers);
 }
 
 TEST_P(asio_adapter, keeps_a_task_that_a_handler_runs_inline_out_of_its_strand) {
@@ -111,10 +118,12 @@ TEST_P(asio_adapter, keeps_a_task_that_a_handler_runs_inline_out_of_its_strand) 
 }
 
 TEST_P(asio_adapter, destroys_handlers_once_the_pool_is_stopped) {
-  auto pool = make_held();
+  error_log errors;
+  auto pool = make_held({.on_error = errors.hook()});
   asio_context context(pool);
   asio::post(context, work.task());
   EXPECT_TRUE(pool.shutdown_now().empty());
+  EXPECT_EQ(errors.take(), lost_handlers);
   asio::post(context, work.task());
   context.join();
   EXPECT_EQ(work.alive + work.runs, 0);

@@ -1,4 +1,8 @@
 // A worker that waits helps with what it waits for, however deep, and with nothing else.
+#include <pthread.h>
+
+#include <set>
+
 #include "verify/tests/features/support.hpp"
 
 namespace heddle::contract {
@@ -118,6 +122,65 @@ TEST_P(waiting_worker, leaves_no_worker_out_of_a_tree) {
     };
     on_worker(pool, [&] { tree(3); });
   }
+}
+
+void end_thread() { pthread_exit(nullptr); }
+
+TEST_P(waiting_worker, inside_a_handler_outlives_a_task_that_ends_its_thread) {
+  auto pool = make();
+  const auto in_handler = [](const call& inner) {
+    try {
+      fail();
+    } catch (const std::exception&) {
+      inner();
+      throw;
+    }
+  };
+  const auto wait_in_every_way = [&] {
+    EXPECT_THROWS(pool.submit(end_thread).get(), "thread_exit_error");
+    EXPECT_THROWS(pool.submit([] {}).then(end_thread).get(), "thread_exit_error");
+    EXPECT_THROWS(by_group(pool, [] {}, end_thread), "thread_exit_error");
+    EXPECT_THROWS(by_fork(pool, end_thread, [] {}), "thread_exit_error");
+    EXPECT_THROWS(by_fork(pool, [] { throw; }, [] {}), "failure");
+  };
+  on_worker(pool, [&] {
+    EXPECT_THROWS(in_handler([&] { EXPECT_THROWS(in_handler(wait_in_every_way), "failure"); }),
+                  "failure");
+  });
+  EXPECT_OUTCOME(pool.submit(answer), "42");
+}
+
+[[gnu::noinline]] void call_below(std::size_t bytes, const call& inner) {
+  auto* const ballast = static_cast<volatile char*>(__builtin_alloca(bytes + 1));
+  ballast[0] = 0;
+  inner();
+  ballast[0] = 1;
+}
+
+// At one of these depths the group has room, and its members a few frames down would have none.
+TEST_P(waiting_worker, takes_at_most_one_stand_in_for_a_group_at_any_depth) {
+  std::atomic<int> threads{0};
+  auto pool = make({.thread_factory = factory_with([&](int) { ++threads; })});
+  std::set<int> stand_ins;
+  const auto wait_for_three = [&](task_group& group) {
+    const int before = threads;
+    for (int count = 0; count < 3; ++count) group.run(work.task());
+    group.wait();
+    stand_ins.insert(threads - before);
+  };
+  const call wait_for_both_kinds = [&] {
+    task_group local(pool);
+    wait_for_three(local);
+    wait_for_three(*std::make_unique<task_group>(pool));
+  };
+  on_worker(pool, [&] {
+    std::size_t bytes = 0;
+    while (threads == 1) call_below(bytes += 1024, wait_for_both_kinds);
+    for (std::size_t step = 0; step < 2048; step += 16) {
+      call_below(bytes - 1024 + step, wait_for_both_kinds);
+    }
+  });
+  EXPECT_EQ(stand_ins, (std::set{0, 1}));
 }
 
 }  // namespace

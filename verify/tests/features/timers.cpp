@@ -6,6 +6,7 @@
 
 #include <heddle/detail/compose/timer_wheel.hpp>
 #include <heddle/promise.hpp>
+#include <heddle/task_group.hpp>
 
 #include "verify/tests/contract/allocation/heap.hpp"
 #include "verify/tests/features/support.hpp"
@@ -172,11 +173,12 @@ TEST_P(timers, either_run_or_are_cancelled) {
   }
 }
 
+const std::function<void(std::optional<any_executor>&)> endings[] = {
+    [](auto& pool) { pool->shutdown(); },
+    [](auto& pool) { EXPECT_TRUE(pool->shutdown_now().empty()); },
+    [](auto& pool) { pool.reset(); }};
+
 TEST_P(timers, that_are_not_due_are_cancelled_by_every_way_of_ending) {
-  const std::function<void(std::optional<any_executor>&)> endings[] = {
-      [](auto& pool) { pool->shutdown(); },
-      [](auto& pool) { EXPECT_TRUE(pool->shutdown_now().empty()); },
-      [](auto& pool) { pool.reset(); }};
   for (const auto& end : endings) {
     std::optional<any_executor> pool = make();
     const any_executor* const handle = &*pool;
@@ -202,6 +204,69 @@ TEST_P(timers, that_are_not_due_are_cancelled_by_every_way_of_ending) {
     EXPECT_THROWS(pool->every(1s, answer), rejected(reject_reason::shut_down));
     EXPECT_OUTCOME(sleeper(*pool, 0s), rejected(reject_reason::shut_down));
   }
+}
+
+future<void> sleep_for_long(const any_executor& pool) { co_await pool.sleep_for(1h); }
+
+TEST_P(timers, that_a_shutdown_cancels_unseen_are_reported_once) {
+  const std::function<void(any_executor&)> ways[] = {
+      [](auto& pool) { pool.submit_after(1h, answer); },
+      [](auto& pool) { pool.submit_after(1h, answer).then(pool, add_one); },
+      [](auto& pool) { sleep_for_long(pool); }};
+  error_log errors;
+  for (const auto& end : endings) {
+    for (const auto& set : ways) {
+      std::optional<any_executor> pool = make({.on_error = errors.hook()});
+      for (int count = 0; count < 3; ++count) set(*pool);
+      end(pool);
+      EXPECT_EQ(errors.take(), by_cancel + " ");
+    }
+  }
+}
+
+TEST_P(timers, that_repeat_or_were_cancelled_or_read_are_not_reported) {
+  error_log errors;
+  for (const auto& end : endings) {
+    std::optional<any_executor> pool = make({.on_error = errors.hook()});
+    pool->every(1h, answer);
+    pool->submit_after(1h, answer).cancel();
+    sleep_for_long(*pool).cancel();
+    pool->submit_after(1h, answer).recover([](const std::exception_ptr&) { return 0; });
+    auto read = pool->submit_after(1h, answer);
+    end(pool);
+    EXPECT_OUTCOME(std::move(read), by_cancel);
+    EXPECT_EQ(errors.take(), "");
+  }
+}
+
+TEST_P(timers, that_are_set_while_the_destructor_waits_are_reported) {
+  error_log errors;
+  for (const bool sleeps : {false, true}) {
+    const any_executor pool = make({.on_error = errors.hook()});
+    pool.execute([&, sleeps, closing = pool.submit_after(1h, answer)]() mutable {
+      EXPECT_OUTCOME(std::move(closing), by_cancel);
+      sleeps ? sleep_for_long(pool) : pool.submit_after(1h, [] {});
+    });
+  }
+  EXPECT_EQ(errors.take(), by_cancel + " " + by_cancel + " ");
+}
+
+TEST_P(timers, that_shutdown_now_takes_from_the_queue_are_reported) {
+  error_log errors;
+  auto pool = make_held({.on_error = errors.hook()});
+  pool.submit_after(0s, work.task());
+  pool.submit_after(0s, work.task());
+  await([&] { return pool.stats().queued == 2; });
+  EXPECT_TRUE(pool.shutdown_now().empty());
+  EXPECT_EQ(errors.take(), cancelled(cancel_reason::handed_back) + " ");
+}
+
+TEST_P(timers, that_a_shutdown_cancels_fail_the_wait_of_their_group) {
+  auto pool = make();
+  task_group group(pool);
+  group.add(pool.submit_after(1h, answer));
+  pool.shutdown();
+  EXPECT_THROWS(group.wait(), by_cancel);
 }
 
 TEST_P(timers, that_are_due_run_despite_a_shutdown) {

@@ -1,4 +1,6 @@
 // An exception that nobody can see any more goes to on_error, once.
+#include <heddle/promise.hpp>
+
 #include "verify/tests/features/support.hpp"
 
 namespace heddle::contract {
@@ -89,7 +91,7 @@ TEST_P(unseen_error, is_each_later_exception_of_a_loop) {
   expect_reported("failure ");
 }
 
-TEST_P(unseen_error, is_never_a_cancellation) {
+TEST_P(unseen_error, is_never_a_cancellation_that_the_caller_knows_of) {
   held_pool held(pool, 1);
   pool.submit(answer).cancel();
   passed_on(pool, pool.submit(answer)).cancel();
@@ -97,8 +99,29 @@ TEST_P(unseen_error, is_never_a_cancellation) {
   task_group group(pool);
   group.run([] {});
   pool.shutdown_now();
+  EXPECT_THROWS(group.wait(), cancelled(cancel_reason::handed_back));
   held.busy.open();
   expect_reported("");
+}
+
+TEST_P(unseen_error, is_the_loss_of_members_to_shutdown_now_that_no_wait_throws) {
+  held_pool held(pool, 1);
+  {
+    task_group group(pool);
+    group.run([] {});
+    group.run([] {});
+    pool.shutdown_now();
+  }
+  held.busy.open();
+  expect_reported(cancelled(cancel_reason::handed_back) + " ");
+}
+
+TEST_P(unseen_error, is_the_refusal_of_a_later_step_after_a_shutdown) {
+  promise<int> source;
+  source.get_future().then(pool, add_one);
+  pool.shutdown();
+  source.set_value(1);
+  expect_reported(rejected(reject_reason::shut_down) + " ");
 }
 
 TEST_P(unseen_error, goes_to_stderr_once_the_executor_is_destroyed) {

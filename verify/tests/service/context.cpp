@@ -83,6 +83,42 @@ TEST_P(contexts, a_stolen_fork_has_that_of_its_caller) {
   EXPECT_EQ(request.use_count(), 1);
 }
 
+TEST_P(contexts, a_stolen_fork_of_a_nested_call_has_that_of_the_nested_caller) {
+  auto pool = make({.core_workers = 2});
+  for (const bool is_loop : {false, true}) {
+    const auto nested = [&] {
+      std::latch begun(2);
+      const auto meet = [&](auto...) {
+        begun.arrive_and_wait();
+        EXPECT_EQ(current(), 2);
+      };
+      begin_request(2);
+      is_loop ? parallel_for(pool, 0, 2, meet) : parallel_invoke(pool, meet, meet);
+    };
+    const auto outer = [&] {
+      begin_request(1);
+      parallel_invoke(pool, nested, [] {});
+    };
+    outer();
+    on_worker(pool, outer);
+  }
+}
+
+TEST_P(contexts, a_coroutine_starts_with_its_callers_and_leaves_that_as_it_was) {
+  auto pool = make_held();
+  const auto handle = [&](bool suspends) -> future<int> {
+    const int callers = current();
+    begin_request(2);
+    if (suspends) co_await pool.schedule();
+    co_return 10 * callers + current();
+  };
+  begin_request(1);
+  future<int> results[] = {handle(false), handle(true)};
+  EXPECT_EQ(current(), 1);
+  pool.drain();
+  for (future<int>& each : results) EXPECT_EQ(each.get(), 12);
+}
+
 TEST_P(contexts, a_continuation_has_that_of_the_caller_of_then) {
   auto pool = make_held();
   const auto append = [](int digits) { return 10 * digits + current(); };

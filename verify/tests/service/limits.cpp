@@ -144,6 +144,57 @@ TEST_P(limits, a_lone_worker_that_waits_resumes_the_holder_of_the_permit) {
   });
 }
 
+future<int> answer_with(any_executor pool, limiter::permit /*place*/) {
+  co_await pool.schedule();
+  co_return answer();
+}
+
+TEST_P(limits, a_lone_worker_that_waits_resumes_the_coroutine_that_was_passed_the_permit) {
+  auto pool = make();
+  const limiter one(pool, 1);
+  const auto give_back = [&](limiter::permit place) -> future<limiter::permit> {
+    co_await pool.schedule();
+    co_return std::move(place);
+  };
+  on_worker(pool, [&] {
+    auto holder = answer_with(pool, take_permit(one).get());
+    EXPECT_OUTCOME(one.submit(answer), "42");
+    EXPECT_TRUE(holder.ready());
+    give_back(take_permit(one).get());
+    EXPECT_OUTCOME(one.submit(answer), "42");
+    EXPECT_OUTCOME(answer_with(pool, {}), "42");
+  });
+}
+
+TEST_P(limits, a_task_that_waits_for_its_own_strand_gets_an_error) {
+  auto pool = make({.core_workers = 2});
+  const strand serial(pool);
+  const auto wait_in_every_way = [&] {
+    serial.execute(work.task());
+    EXPECT_OUTCOME(serial.submit(work.task()), "logic_error");
+    EXPECT_OUTCOME(serial.submit(work.task()).then(add_one), "logic_error");
+    EXPECT_OUTCOME(answer_on(serial), "logic_error");
+    task_group group(pool);
+    group.add(serial.submit(work.task()));
+    EXPECT_THROWS(group.wait(), "logic_error");
+    EXPECT_OUTCOME(serial.submit(work.task()).within(pool, 100us),
+                   cancelled(cancel_reason::timed_out));
+    return serial.submit(work.task());
+  };
+  EXPECT_OUTCOME(serial.submit(wait_in_every_way).get(), "2");
+}
+
+TEST_P(limits, a_task_may_wait_for_its_own_limiter_while_a_permit_is_left) {
+  auto pool = make();
+  const limiter two(pool, 2);
+  const strand other(pool);
+  const auto inner = [&] {
+    EXPECT_OUTCOME(two.submit(answer), "logic_error");
+    return other.submit(answer).get();
+  };
+  EXPECT_OUTCOME(two.submit([&] { return two.submit(inner).get(); }), "42");
+}
+
 TEST_P(limits, what_follows_a_task_is_outside_the_strand) {
   auto pool = make_held();
   const strand serial(pool);
@@ -250,7 +301,8 @@ TEST_P(limits, shutdown_finishes_the_line_and_refuses_more) {
 }
 
 TEST_P(limits, shutdown_now_cancels_the_line_of_a_queued_or_running_strand) {
-  auto pool = make();
+  error_log errors;
+  auto pool = make({.on_error = errors.hook()});
   const strand running(pool);
   const strand queued(pool);
   running.execute(stoppable{&started});
@@ -258,10 +310,12 @@ TEST_P(limits, shutdown_now_cancels_the_line_of_a_queued_or_running_strand) {
   future<int> unrun[] = {running.submit(work.task()), queued.submit(work.task()),
                          answer_on(queued)};
   queued.execute(work.task());
+  queued.execute(work.task());
   EXPECT_TRUE(pool.shutdown_now().empty());
   pool.await_termination();
   for (auto& each : unrun) EXPECT_OUTCOME(std::move(each), cancelled(cancel_reason::handed_back));
-  expect_counts(pool.stats(), "completed 1, handed_back 4");
+  expect_counts(pool.stats(), "completed 1, handed_back 5");
+  EXPECT_EQ(errors.take(), cancelled(cancel_reason::handed_back) + " ");
 }
 
 TEST_P(limits, outlive_their_pool_and_fail_what_it_cannot_run) {

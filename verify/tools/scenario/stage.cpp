@@ -80,6 +80,12 @@ void stage::note_error(const std::exception_ptr& error) {
   } catch (const rejected_error&) {
     // Only the tasks of a composing operation let one escape.
     if (book.unnumbered_tasks == 0) unseen([&] { ++book.errors_reported; });
+  } catch (const detail::lost_work&) {
+    // A shutdown has destroyed a composing operation's timers, strand tasks or handlers.
+    unseen([&] {
+      const bool has_cause = book.shutdown_called || book.destroy_called;
+      if (!has_cause || book.unnumbered_tasks == 0) ++book.errors_reported;
+    });
   } catch (...) {
     unseen([&] { ++book.errors_reported; });
   }

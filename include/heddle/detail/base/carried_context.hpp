@@ -23,6 +23,10 @@ class carried_context {
   deadline submitted = never;  // for task_tag, which has room for only a pointer
 };
 
+inline bool has_context_hook() noexcept {
+  return this_process().copy_context.load(std::memory_order_relaxed) != nullptr;
+}
+
 // Null if there is no hook.
 inline std::unique_ptr<carried_context> copy_context() {
   // Relaxed: the function has no state.
@@ -81,7 +85,7 @@ class saved_context {
   saved_context& operator=(const saved_context&) = delete;
 
   void save(pool_number origin) noexcept {
-    if (this_process().copy_context.load(std::memory_order_relaxed) != nullptr) [[unlikely]] {
+    if (has_context_hook()) [[unlikely]] {
       copy(origin);
     }
   }

@@ -5,6 +5,8 @@
 #include <exception>
 #include <stdexcept>
 
+#include <heddle/detail/base/lost_work.hpp>
+#include <heddle/detail/base/outer_handlers.hpp>
 #include <heddle/detail/base/thread_context.hpp>
 #include <heddle/errors.hpp>
 
@@ -30,8 +32,11 @@ inline void resume_exit() {
 
 template <class Call>
 std::exception_ptr exception_of(Call&& call) noexcept {
+  outer_handlers outer;
   try {
+    outer_handlers::guard attempt{outer};
     call();
+    attempt.has_returned = true;
     return nullptr;
   } catch (...) {
     return current_failure();
@@ -72,11 +77,29 @@ inline bool is_cancellation(const std::exception_ptr& error) noexcept {
   }
 }
 
-// To that pool's `on_error`, or to stderr if it is gone. A cancellation is no error.
+inline bool claim_report(const std::exception_ptr& error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const lost_work& loss) {
+    return loss.claim_report();
+  } catch (const cancelled_error&) {
+    return false;
+  } catch (...) {
+    return true;
+  }
+}
+
+// To that pool's `on_error`, or to stderr if it is gone. A plain cancellation is no error.
 [[gnu::cold, gnu::noinline]] inline void report_unseen(pool_number pool,
                                                        const std::exception_ptr& error) noexcept {
-  if (is_cancellation(error) || this_process().pools.deliver(pool, error)) return;
+  if (!claim_report(error) || this_process().pools.deliver(pool, error)) return;
   print_error(pool, "", error);
+}
+
+// For work that has no future.
+[[gnu::cold, gnu::noinline]] inline void report_loss(pool_number pool, cancel_reason reason,
+                                                     const char* text) noexcept {
+  report_unseen(pool, lost_work::make(reason, text));
 }
 
 // Before a wait for that pool's tasks.

@@ -22,14 +22,13 @@ inline const os::stack_range& own_stack(thread_context& context) noexcept {
 }
 
 // Whether a task that ran on top of this one would find less than half of the stack free. On a
-// stack that is not the thread's own, such as a fiber's, there is no telling. The question is for
-// a call `margin` bytes further down.
-inline bool is_stack_deep(thread_context& context, std::uintptr_t margin = 0) noexcept {
+// stack that is not the thread's own, such as a fiber's, there is no telling.
+inline bool is_stack_deep(thread_context& context) noexcept {
   const auto [low, high] = own_stack(context);
   // ThreadSanitizer has room for fewer frames than a stack has.
   const std::uintptr_t allowed = (high - low) / (is_checked_build ? 8 : 2);
   const std::uintptr_t here = stack_pointer();
-  return here >= low && here < high - allowed + margin;
+  return here >= low && here < high - allowed;
 }
 
 inline std::uintptr_t position_of(const void* variable) noexcept {

@@ -62,6 +62,7 @@ enum class scope_kind {
   group_member,
   group_submission,
   asio_handler,
+  permit,
   count
 };
 

@@ -41,6 +41,19 @@ class coroutine_job final : public dependent_job<Result>, public in_blocks<corou
   std::unique_ptr<closure_box> closure_;
 };
 
+// A coroutine starts at once. If there is a context it gets a copy, so that what it sets before it
+// first suspends does not stay with its caller.
+struct coroutine_start : std::suspend_always {
+  bool await_ready() const noexcept { return !has_context_hook(); }
+
+  [[gnu::cold, gnu::noinline]] static void await_suspend(std::coroutine_handle<> frame) noexcept {
+    saved_context callers;
+    callers.save(this_context().role.worker_of);
+    const context_scope carried = callers.restore();
+    frame.resume();
+  }
+};
+
 template <class Result>
 class promise_base {
  public:
@@ -62,7 +75,7 @@ class promise_base {
   }
 
   future<Result> get_return_object() noexcept { return future<Result>(*job_); }
-  std::suspend_never initial_suspend() const noexcept { return {}; }
+  coroutine_start initial_suspend() const noexcept { return {}; }
   void unhandled_exception() noexcept { error_ = current_failure(); }
 
   // The frame, with the copies of the arguments, is gone before the future is ready.

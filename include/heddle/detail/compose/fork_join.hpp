@@ -35,7 +35,15 @@ struct fork_of : fork_frame {
   if (std::exception_ptr error = host.local.join(frame)) std::rethrow_exception(std::move(error));
 }
 
-[[gnu::noinline]] inline void call_with_lane(pool& host, function_ref<void()> call) {
+// The call's forks get this thread's context, which may have changed since an enclosing call.
+[[gnu::noinline]] inline void call_as_root(pool& host, function_ref<void()> call) {
+  if (work_lane* const lane = this_context().role.lane; lane != nullptr && lane->host == &host) {
+    fork_stack::root nested{branch::current(host)};
+    nested.context.save(host.number());
+    lane->forks.enter(nested);
+    const scope_exit leave([&] { lane->forks.leave(nested); });
+    return call();
+  }
   try {
     host.local.with_lane(call);
   } catch (const thread_exit_error&) {
@@ -48,11 +56,12 @@ template <class First, class Second>
 void fork_join_at_root(pool& host, First first, Second second);
 
 // Both callables are cheap to copy. Returns when both have ended, and then throws the first one's
-// exception or else the second one's.
-template <class First, class Second>
+// exception or else the second one's. A fork whose caller may have changed the context passes
+// `host_without_context`, and so pays nothing unless there is one.
+template <pool* work_lane::* Host = &work_lane::host, class First, class Second>
 [[gnu::always_inline]] inline void fork_join(pool& host, First first, Second second) {
   work_lane* const lane = this_context().role.lane;
-  if (lane == nullptr || lane->host != &host) [[unlikely]] {
+  if (lane == nullptr || lane->*Host != &host) [[unlikely]] {
     return detail::fork_join_at_root(host, first, second);
   }
   fork_of<Second> frame(second);
@@ -71,7 +80,7 @@ template <class First, class Second>
 
 template <class First, class Second>
 [[gnu::noinline]] void fork_join_at_root(pool& host, First first, Second second) {
-  call_with_lane(host, [&] { detail::fork_join(host, first, second); });
+  call_as_root(host, [&] { detail::fork_join(host, first, second); });
 }
 
 }  // namespace heddle::detail

@@ -149,7 +149,7 @@ class group final : local_queue {
   [[gnu::noinline]] void release_waiters(group_waiter* first, bool is_user) noexcept;
   void help_waiters() noexcept;
 
-  inline bool run_a_member(participant& self, std::uint64_t& listings) noexcept;
+  inline bool run_a_member(participant& self, std::uint64_t& listings, bool is_nested) noexcept;
   inline void offer_members(std::optional<awaited_queue>& offered, participant* self) noexcept;
   inline void run_members_at_hand() noexcept;
   bool outlast_members() noexcept;

@@ -74,8 +74,11 @@ class local_member final : public local_task, public task_member, public in_bloc
 
   void run_locally(participant& self) noexcept override { run_and_end(self); }
   void drop_locally(cancel_reason reason) noexcept override { drop_and_end(reason); }
+  // For a waiter that has no room to run it.
+  void fail_and_end(participant& self, std::exception_ptr error) noexcept;
 
  private:
+  inline void count_begun(participant& self) noexcept;
   void run_and_end(participant& self) noexcept;
   void drop_and_end(cancel_reason reason) noexcept;
 };

@@ -25,14 +25,18 @@ class place_in_line : public dependent {
   bool keeps_permit = false;
 
  protected:
-  explicit place_in_line(const limit& home) noexcept : home_(home) {}
+  explicit place_in_line(const limit& home) noexcept : home_(&home) {}
 
  private:
-  job* source_at(std::size_t index) const noexcept final { return home_.source_at(index); }
+  job* source_at(std::size_t index) const noexcept final { return home_->source_at(index); }
   bool needs_every_source() const noexcept final { return false; }
   bool shares_source() const noexcept final { return true; }
 
-  const limit& home_;
+  void help_directly(bool is_racing) noexcept final {
+    if (!is_racing) limit::refuse_endless_wait(home_, self());
+  }
+
+  const limit* const home_;
 };
 
 template <class F>

@@ -6,6 +6,7 @@
 // no permit is free while there is a line, and whoever holds one keeps this alive.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <memory>
@@ -47,6 +48,10 @@ class limit final : public scheduler, public std::enable_shared_from_this<limit>
   // What the jobs in line depend on: the queued turns, and the coroutines that hold permits.
   job* source_at(std::size_t index) const noexcept;
 
+  // For a job that this thread cannot go on without. If the thread's own tasks hold every permit of
+  // that limit, which need not exist any more, this fails the job with std::logic_error.
+  static void refuse_endless_wait(const limit* home, job& awaited) noexcept;
+
   bool finish_cancelling(job& claimed, cancel_reason reason) noexcept override {
     return cancel_in_line(claimed, reason);
   }
@@ -55,6 +60,7 @@ class limit final : public scheduler, public std::enable_shared_from_this<limit>
  private:
   class turn;
   class turn_length;
+  struct permit_scope;
   template <class Item>
   class source_list;
   class queued_turns;
@@ -76,8 +82,11 @@ class limit final : public scheduler, public std::enable_shared_from_this<limit>
   bool run_job(job& claimed, participant& self) noexcept;
   void drop(task& work, cancel_reason reason) noexcept;
   void fail(task& work, std::exception_ptr error) noexcept;
+  void fail_claimed(job& claimed, std::exception_ptr error, job::reference given_up) noexcept;
 
   const std::shared_ptr<pool> host_;
+  const std::size_t permits_;
+  std::atomic<bool> has_lost_task_{false};
   job_ref<queued_turns> turns_;
   job_ref<holders> holders_;
 

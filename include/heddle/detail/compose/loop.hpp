@@ -75,7 +75,8 @@ class loop {
   // The count is not 0.
   Value run() {
     std::optional<Value> total;
-    fold(0, count_, total);
+    const auto fold_all = [&] { fold(0, count_, total); };
+    has_context_hook() ? call_as_root(host_, fold_all) : fold_all();
     if (!total) throw cancelled_error(cancel_reason::cancelled);
     return std::move(*total);
   }

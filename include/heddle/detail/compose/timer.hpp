@@ -18,6 +18,7 @@ class timer_queue;
 
 enum class timer_kind : unsigned char {
   task,
+  repetition,  // a shutdown is its usual end, and no loss
   sleep,       // it ends inside the pool's task, so that the coroutine resumes there
   time_limit,  // it needs no worker, and lasts until the pool terminates
 };

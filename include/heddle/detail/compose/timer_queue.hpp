@@ -19,7 +19,7 @@ namespace heddle::detail {
 
 class timer_queue final : public scheduler, public timer_service {
  public:
-  explicit timer_queue(pool& host) noexcept : host_(host) {}
+  explicit timer_queue(pool& host) : host_(host) {}
 
   // The executor may have been destroyed on one of its own threads, which joins nothing.
   ~timer_queue() override {
@@ -31,6 +31,8 @@ class timer_queue final : public scheduler, public timer_service {
 
   void add(timer& added, deadline when) noexcept;
   bool is_open() noexcept;
+  // The outcome of a timer that a shutdown cancels, if that is more than a plain cancellation.
+  std::exception_ptr loss_of(timer_kind role, cancel_reason reason) const noexcept;
 
   bool finish_cancelling(job& claimed, cancel_reason reason) noexcept override {
     return withdraw(claimed, reason);
@@ -74,10 +76,11 @@ class timer_queue final : public scheduler, public timer_service {
   bool submit_task(timer& due);
   bool submit_expiry(job& due);
 
-  static void cancel_entry(timer& unwanted) noexcept;
+  void cancel_entry(timer& unwanted) noexcept;
 
   pool& host_;
   pool_thread thread_;
+  const lost_work::report_flag is_loss_reported_ = std::make_shared<std::atomic<bool>>(false);
 
   // Held from taking a timer until it is submitted, so that a shutdown cannot come between.
   std::mutex passing_;

@@ -72,16 +72,18 @@ class task_runner {
   // For a waiter that is about to run a task on top of its own. If its stack is deep, `run` is
   // called on another thread, which stands in for it; if none can be started, `fail` is called.
   template <class Run, class Fail>
-  void run_nested(const Run& run, const Fail& fail, std::uintptr_t margin = 0) noexcept {
+  void run_nested(const Run& run, const Fail& fail) noexcept {
     thread_context& context = this_context();
-    if (context.run_isolated == nullptr && !is_stack_deep(context, margin)) [[likely]] {
+    if (context.run_isolated == nullptr && !is_stack_deep(context)) [[likely]] {
       run();
-    } else if (std::exception_ptr error = run_apart(run, margin)) {
+    } else if (std::exception_ptr error = run_apart(run)) {
       fail(std::move(error));
     }
   }
 
   void run_for_waiter(job& claimed, participant& self) noexcept;
+  // The same inside `run_nested`, for a waiter that runs many.
+  void run_for_nested_waiter(job& claimed, participant& self) noexcept;
   void run_for_submitter(task& work, participant& self) noexcept;
   // For a guest that is about to count a task.
   void enrol(participant& self) noexcept;
@@ -110,8 +112,9 @@ class task_runner {
                                      job::reference given_up) noexcept;
   std::exception_ptr run_watched(participant& self, function_ref<void()> body,
                                  task_tag tag) noexcept;
+  [[gnu::always_inline]] inline bool begin_for_waiter(job& claimed, participant& self) noexcept;
   void count_unrun(const job& claimed, cancel_reason reason) noexcept;
-  std::exception_ptr run_apart(function_ref<void()> run, std::uintptr_t margin) noexcept;
+  std::exception_ptr run_apart(function_ref<void()> run) noexcept;
   void note_claim(job& claimed, participant* runner) noexcept;
   void finish_withdrawn(job& claimed) noexcept;
 

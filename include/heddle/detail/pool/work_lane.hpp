@@ -151,8 +151,9 @@ class alignas(writer_spacing) work_lane {
   bool is_outsiders() const noexcept { return is_outsider_.load(std::memory_order_relaxed); }
 
   fork_stack forks;
-  pool* host = nullptr;  // for whoever has leased the lane
-  biased_lock lock;      // guards the queues, and the list of them
+  pool* host = nullptr;                  // for whoever has leased the lane
+  pool* host_without_context = nullptr;  // the same, but null if its forks carry a context
+  biased_lock lock;                      // guards the queues, and the list of them
   forked_coroutines coroutines;
 
  private:

@@ -83,6 +83,9 @@ struct group::awaited_queue final : local_queue {
   }
   members_.clear();
   if (error_) report_unseen(origin_, error_);
+  if (dropped_ == cancel_reason::handed_back) [[unlikely]] {
+    report_loss(origin_, *dropped_, "heddle: shutdown_now destroyed members of a task_group");
+  }
 }
 
 HEDDLE_CORE void group::disown(member_scope& held) noexcept {
@@ -184,16 +187,28 @@ HEDDLE_CORE void group::refuse_member() const {
   }
 }
 
-// Also tells how many members had been listed when it looked.
-inline bool group::run_a_member(participant& self, std::uint64_t& listings) noexcept {
+// Also tells how many members had been listed when it looked. A caller that `is_nested` is inside
+// `run_nested`: a member that asked again, a few frames down, might get a stand-in of its own.
+inline bool group::run_a_member(participant& self, std::uint64_t& listings,
+                                bool is_nested) noexcept {
   std::unique_lock guard(lock_);
   listings = listings_;
   local_task* const own = take_newest();
   const job_ref<> queued(own == nullptr ? claim_queued_member() : nullptr);
   guard.unlock();
-  if (own != nullptr) host_->local.run(*own, self);
-  if (queued) host_->run_for_waiter(*queued, self);
-  return own != nullptr || queued;
+  if (own == nullptr && !queued) return false;
+  task_runner& runner = host_->runner;
+  if (is_nested) {
+    queued ? runner.run_for_nested_waiter(*queued, self) : host_->local.run(*own, self);
+  } else if (queued) {
+    runner.run_for_waiter(*queued, self);
+  } else {
+    runner.run_nested([&] { host_->local.run(*own, self); },
+                      [&](std::exception_ptr error) {
+                        static_cast<local_member*>(own)->fail_and_end(self, std::move(error));
+                      });
+  }
+  return true;
 }
 
 // To the waiters further up. A scoped group is within their reach already.
@@ -213,13 +228,10 @@ inline void group::run_members_at_hand() noexcept {
   std::optional<awaited_queue> offered;
   offer_members(offered, self);
   const auto run_all = [&] {
-    for (std::uint64_t listings = 0; !have_all_ended() && run_a_member(*self, listings);) {
+    for (std::uint64_t listings = 0; !have_all_ended() && run_a_member(*self, listings, true);) {
     }
   };
-  // Each member asks again a few frames down, and would get a stand-in of its own there.
-  constexpr std::uintptr_t margin = 2048;
-  host_->runner.run_nested(
-      run_all, [](const std::exception_ptr& /*each member tries again*/) {}, margin);
+  host_->runner.run_nested(run_all, [](const std::exception_ptr& /*each member tries again*/) {});
 }
 
 [[gnu::flatten]] HEDDLE_CORE bool group::wait(deadline limit) {
@@ -241,7 +253,7 @@ HEDDLE_CORE bool group::await_members(deadline limit) {
   std::optional<dependency_walk> walk;
   do {
     std::uint64_t listings = 0;
-    if (self != nullptr && run_a_member(*self, listings)) continue;
+    if (self != nullptr && run_a_member(*self, listings, false)) continue;
     refuse_member();
     if (has_passed(limit)) return have_all_ended();
     if (self == nullptr) {

@@ -40,21 +40,27 @@ HEDDLE_CORE void member::dropped(cancel_reason reason) noexcept {
   home->count_end();
 }
 
+inline void local_member::count_begun(participant& self) noexcept {
+  if (!self.is_worker) home->host_->runner.enrol(self);
+  self.local_tasks.subtract();
+  self.begun.add();
+}
+
+// Its caller has made sure of room on the stack.
 [[gnu::flatten]] HEDDLE_CORE void local_member::run_and_end(participant& self) noexcept {
   pool& host = *home->host_;
   task_runner& runner = host.runner;
-  if (!self.is_worker) runner.enrol(self);
-  self.local_tasks.subtract();
-  self.begun.add();
-  runner.run_nested(
-      [&] {
-        ran(runner.run_body(work, self, [&] { call(runner.token_for(self)); }), host.number());
-      },
-      [&](std::exception_ptr error) {
-        destroy_work();
-        self.failed.add();
-        ran(std::move(error), host.number());
-      });
+  count_begun(self);
+  ran(runner.run_body(work, self, [&] { call(runner.token_for(self)); }), host.number());
+  delete this;
+}
+
+HEDDLE_CORE void local_member::fail_and_end(participant& self, std::exception_ptr error) noexcept {
+  const pool_number origin = home->origin_;
+  count_begun(self);
+  destroy_work();
+  self.failed.add();
+  ran(std::move(error), origin);
   delete this;
 }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <mutex>
+#include <stdexcept>
 #include <utility>
 
 #include <heddle/detail/compose/impl/limit_sources.hpp>
@@ -30,12 +31,20 @@ class limit::turn_length {
   deadline start_;
 };
 
+// This thread runs the tasks of a turn.
+struct limit::permit_scope : thread_scope<permit_scope, scope_kind::permit> {
+  explicit permit_scope(limit& served) noexcept : home(served) {}
+
+  limit& home;
+  bool has_permit = true;
+};
+
 HEDDLE_CORE std::shared_ptr<limit> limit::make(pool& host, std::size_t permits) {
   return std::make_shared<limit>(host, permits);
 }
 
 HEDDLE_CORE limit::limit(pool& host, std::size_t permits)
-    : host_(host.shared_from_this()), free_permits_(permits) {
+    : host_(host.shared_from_this()), permits_(permits), free_permits_(permits) {
   auto turns = std::make_unique<queued_turns>();
   holders_.reset(new holders);
   turns_.reset(turns.release());
@@ -142,7 +151,8 @@ HEDDLE_CORE void limit::serve(task& next, bool is_for_waiter) noexcept {
   pool& host = *host_;
   participant& self = *pool_scope::find(&host);
   const thread_context& context = this_context();
-  for (turn_length length; host.word.state() < run_state::stop;) {
+  turn_length length;
+  for (permit_scope held(*this); host.word.state() < run_state::stop;) {
     if (!run(next, self) || !take_next_or_free_permit(next)) return;
     const bool gives_way = is_for_waiter || context.exit_is_suspended ||
                            host.workers.is_recalled() ||
@@ -167,7 +177,8 @@ inline bool limit::run(task& work, participant& self) noexcept {
 // may take long or wait for this limit, so the permit moves on before it.
 HEDDLE_CORE bool limit::run_job(job& claimed, participant& self) noexcept {
   const place_in_line& place = place_in_line::leave(claimed);
-  bool has_permit = !place.keeps_permit;
+  bool& has_permit = permit_scope::innermost()->has_permit;
+  has_permit = !place.keeps_permit;
   const auto give_way = [&] {
     if (std::exchange(has_permit, false)) release();
   };
@@ -185,24 +196,48 @@ HEDDLE_CORE bool limit::run_job(job& claimed, participant& self) noexcept {
 
 HEDDLE_CORE void limit::drop(task& work, cancel_reason reason) noexcept {
   job* const state = job_entry::unwrap(work);
-  if (state == nullptr) return host_->runner.drop(work, reason);
+  if (state == nullptr) {
+    host_->runner.drop(work, reason);
+    if (has_lost_task_.exchange(true, std::memory_order_relaxed)) return;
+    return report_loss(origin(), reason,
+                       "heddle: shutdown_now destroyed tasks of a strand or limiter");
+  }
   if (!state->claim_or_release()) return;
   place_in_line::leave(*state);
   host_->runner.drop_claimed(*state, reason, job::entry_reference);
 }
 
 HEDDLE_CORE void limit::fail(task& work, std::exception_ptr error) noexcept {
-  job* const state = job_entry::unwrap(work);
-  if (state != nullptr && !state->claim_or_release()) return;
-  host_->counts.count_rejected();
-  if (state == nullptr) {
-    work.reset();
-    return report_unseen(origin(), error);
+  if (job* const state = job_entry::unwrap(work)) {
+    if (state->claim_or_release()) fail_claimed(*state, std::move(error), job::entry_reference);
+    return;
   }
-  place_in_line::leave(*state);
-  state->detach_tag();
-  state->destroy_callable();
-  state->finish(std::move(error), job::entry_reference);
+  host_->counts.count_rejected();
+  work.reset();
+  report_unseen(origin(), error);
+}
+
+HEDDLE_CORE void limit::fail_claimed(job& claimed, std::exception_ptr error,
+                                     job::reference given_up) noexcept {
+  host_->counts.count_rejected();
+  place_in_line::leave(claimed);
+  claimed.detach_tag();
+  claimed.destroy_callable();
+  claimed.finish(std::move(error), given_up);
+}
+
+// The job fails, and not the wait: it may refer to the waiter's stack, and a destructor may wait.
+HEDDLE_CORE void limit::refuse_endless_wait(const limit* home, job& awaited) noexcept {
+  std::size_t held = 0;
+  permit_scope* const last = permit_scope::find_if([&](const permit_scope& each) {
+    return &each.home == home && each.has_permit && ++held == each.home.permits_;
+  });
+  if (last == nullptr || !awaited.claim()) return;
+  last->home.note_cancellation();
+  std::exception_ptr error = exception_of([] {
+    throw std::logic_error("heddle: a task would wait for ever for its own strand or limiter");
+  });
+  last->home.fail_claimed(awaited, std::move(error), job::no_reference);
 }
 
 HEDDLE_CORE bool limit::cancel_in_line(job& claimed, cancel_reason reason) noexcept {

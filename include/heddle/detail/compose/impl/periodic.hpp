@@ -29,7 +29,7 @@ HEDDLE_CORE periodic::periodic(pool& host, timeout period, const repetition& rul
       has_fixed_delay_(rules.fixed_delay),
       urgency_(rules.urgency),
       due_(due_after(rules.first_after.value_or(period))),
-      timers_(timers_of(host, timer_kind::task)),
+      timers_(timers_of(host, timer_kind::repetition)),
       stop_(std::stop_source(), host.stop_token()) {
   start_held();
   set_origin(host.number());
@@ -56,7 +56,8 @@ HEDDLE_CORE void periodic::set_timer() noexcept {
   std::exception_ptr error = exception_of([&] {
     if (!static_cast<timer_queue&>(timers_).is_open()) return;
     // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): `exception_of` handles it
-    next = new timer_job<one_run>(timers_, origin(), timer_kind::task, urgency_, one_run{this});
+    next =
+        new timer_job<one_run>(timers_, origin(), timer_kind::repetition, urgency_, one_run{this});
   });
   if (next == nullptr) {
     seal();

@@ -16,12 +16,16 @@ struct wake_up {
 
 HEDDLE_CORE bool sleep_awaiter::begin() {
   const deadline when = due_after(span_);
-  scheduler& timers = timers_of(*host_, timer_kind::sleep);
+  auto& timers = static_cast<timer_queue&>(timers_of(*host_, timer_kind::sleep));
+  // Resuming inside `set` would grow the stack of a coroutine that keeps trying.
+  if (!timers.is_open() && !has_passed(when)) {
+    if (owner_ != nullptr && owner_->is_cancelled())
+      throw cancelled_error(cancel_reason::cancelled);
+    std::rethrow_exception(timers.loss_of(timer_kind::sleep, cancel_reason::cancelled));
+  }
   auto& alarm =
       *new timer_job<wake_up>(timers, host_->number(), timer_kind::sleep, urgency_, wake_up{});
   alarm_.reset(&alarm);
-  // Resuming inside `set` would grow the stack of a coroutine that keeps trying.
-  if (!static_cast<timer_queue&>(timers).is_open() && !has_passed(when)) alarm.cancel_for_future();
   // Once it listens, a canceller may resume the coroutine, and that may destroy the executor.
   const std::shared_ptr<pool> keep_alive = host_->shared_from_this();
   if (owner_ != nullptr) owner_->follow(share_of(alarm.self()), dependent::condition::always);

@@ -11,10 +11,18 @@
 
 namespace heddle::detail {
 
+inline void finish_unrun_timer(job& claimed, cancel_reason reason,
+                               std::exception_ptr&& loss) noexcept {
+  if (!loss) return claimed.finish_unrun(reason, job::entry_reference);
+  claimed.detach_tag();
+  claimed.finish(std::move(loss), job::entry_reference);
+}
+
 // The task that runs a timer which is due. It holds the timer's entry.
 class timer_run final : public job, job_group, public in_blocks<timer_run> {
  public:
-  timer_run(pool& host, timer& due) noexcept : job(&host, host.number(), this), timer_(&due) {}
+  timer_run(pool& host, const timer_queue& queue, timer& due) noexcept
+      : job(&host, host.number(), this), queue_(queue), timer_(&due) {}
 
   // For one that could not be submitted.
   void forget_timer() noexcept { timer_ = nullptr; }
@@ -50,9 +58,13 @@ class timer_run final : public job, job_group, public in_blocks<timer_run> {
   }
 
   void member_dropped(job& /*self*/, cancel_reason reason) noexcept override {
-    if (timer_ != nullptr) seal_timer().finish_unrun(reason, entry_reference);
+    if (timer_ == nullptr) return;
+    std::exception_ptr loss =
+        reason == cancel_reason::handed_back ? queue_.loss_of(timer_->role_, reason) : nullptr;
+    finish_unrun_timer(seal_timer(), reason, std::move(loss));
   }
 
+  const timer_queue& queue_;
   timer* timer_;
 };
 
@@ -138,12 +150,21 @@ HEDDLE_CORE bool timer_queue::withdraw(job& claimed, cancel_reason reason) noexc
   return true;
 }
 
+HEDDLE_CORE std::exception_ptr timer_queue::loss_of(timer_kind role,
+                                                    cancel_reason reason) const noexcept {
+  if (role != timer_kind::task && role != timer_kind::sleep) return nullptr;
+  return lost_work::make(reason, "heddle: the pool was shut down before a timer had run",
+                         is_loss_reported_);
+}
+
+// If the timer is still queued, the cause is a shutdown.
 HEDDLE_CORE void timer_queue::cancel_entry(timer& unwanted) noexcept {
   job& state = unwanted.self();
   if (!state.claim_or_release()) return;
+  std::exception_ptr loss = loss_of(unwanted.role_, cancel_reason::cancelled);
   state.destroy_callable();
   unwanted.seal();
-  state.finish_unrun(cancel_reason::cancelled, job::entry_reference);
+  finish_unrun_timer(state, cancel_reason::cancelled, std::move(loss));
 }
 
 HEDDLE_CORE void timer_queue::close_and_pass_on() noexcept {
@@ -239,7 +260,7 @@ HEDDLE_CORE void timer_queue::pass_on(timer& due, std::unique_lock<std::mutex>& 
 
 // The pool has accepted the timer, so neither its policy nor its bound applies.
 HEDDLE_CORE bool timer_queue::submit_task(timer& due) {
-  job_ref<timer_run> run(new timer_run(host_, due));
+  job_ref<timer_run> run(new timer_run(host_, *this, due));
   task entry(job_entry(*run), due.urgency_);
   const scope_exit keep_timer([&] {
     if (entry) run->forget_timer();

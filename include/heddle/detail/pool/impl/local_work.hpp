@@ -72,6 +72,7 @@ HEDDLE_CORE void local_work::with_lane(function_ref<void()> call) {
   std::optional<lane_list::node> unlisted;  // nobody steals from it
   if (lane == nullptr) lane = leased != nullptr ? leased : &unlisted.emplace();
   lane->host = &host_;
+  lane->host_without_context = has_context_hook() ? nullptr : &host_;
 
   lane->begin_call(scope != nullptr ? scope->call_began() : clock::now(), self == nullptr);
   fork_stack::root root{scope};

@@ -52,11 +52,20 @@ HEDDLE_CORE void task_runner::note_claim(job& claimed, participant* runner) noex
   runner->local_tasks.subtract();
 }
 
-HEDDLE_CORE void task_runner::run_for_waiter(job& claimed, participant& self) noexcept {
-  if (claimed.was_withdrawn()) return finish_withdrawn(claimed);
+// False if that has ended the job, which `shutdown_now` had withdrawn.
+inline bool task_runner::begin_for_waiter(job& claimed, participant& self) noexcept {
+  if (claimed.was_withdrawn()) {
+    finish_withdrawn(claimed);
+    return false;
+  }
   enrol(self);
   self.begun.add();
   note_claim(claimed, &self);
+  return true;
+}
+
+HEDDLE_CORE void task_runner::run_for_waiter(job& claimed, participant& self) noexcept {
+  if (!begin_for_waiter(claimed, self)) return;
   run_nested([&] { run_claimed(claimed, self, job::no_reference); },
              [&](std::exception_ptr error) {
                claimed.detach_tag();
@@ -66,6 +75,10 @@ HEDDLE_CORE void task_runner::run_for_waiter(job& claimed, participant& self) no
              });
 }
 
+HEDDLE_CORE void task_runner::run_for_nested_waiter(job& claimed, participant& self) noexcept {
+  if (begin_for_waiter(claimed, self)) run_claimed(claimed, self, job::no_reference);
+}
+
 HEDDLE_CORE void task_runner::run_for_submitter(task& work, participant& self) noexcept {
   enrol(self);
   self.begun.add();
@@ -73,10 +86,9 @@ HEDDLE_CORE void task_runner::run_for_submitter(task& work, participant& self) n
   task_observer::note_gap(self);
 }
 
-HEDDLE_CORE std::exception_ptr task_runner::run_apart(function_ref<void()> run,
-                                                      std::uintptr_t margin) noexcept {
+HEDDLE_CORE std::exception_ptr task_runner::run_apart(function_ref<void()> run) noexcept {
   thread_context& waiter = this_context();
-  if (!is_stack_deep(waiter, margin)) {
+  if (!is_stack_deep(waiter)) {
     call_isolated(run);
     return nullptr;
   }
