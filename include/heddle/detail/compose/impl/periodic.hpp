@@ -55,9 +55,9 @@ HEDDLE_CORE void periodic::set_timer() noexcept {
   timer_job<one_run>* next = nullptr;
   std::exception_ptr error = exception_of([&] {
     if (!static_cast<timer_queue&>(timers_).is_open()) return;
+    constexpr timer_kind role = timer_kind::repetition;
     // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): `exception_of` handles it
-    next =
-        new timer_job<one_run>(timers_, origin(), timer_kind::repetition, urgency_, one_run{this});
+    next = new timer_job<one_run>(timers_, origin(), role, urgency_, one_run{this});
   });
   if (next == nullptr) {
     seal();
