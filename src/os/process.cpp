@@ -29,7 +29,7 @@ extern "C" {
 #pragma weak dlsym
 
 // The note's type is the `layout_version`: copies whose versions differ share nothing.
-#define HEDDLE_LAYOUT_VERSION 4
+#define HEDDLE_LAYOUT_VERSION 5
 #define HEDDLE_QUOTE(text) #text
 #define HEDDLE_TEXT_OF(macro) HEDDLE_QUOTE(macro)
 asm(R"(.pushsection .note.heddle, "a", %note

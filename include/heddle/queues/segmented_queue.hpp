@@ -112,7 +112,7 @@ class segment_chain {
 
   template <bool (segment_chain::*RaiseLimit)()>
   place claim(cursor& at) {
-    for (;;) {
+    for (bool has_lost = false;;) {
       std::uint64_t position = at.position.load(std::memory_order_relaxed);
       // Acquire: from `raise_limit`, so `part` is no older than the limit. If it is newer, the
       // position has moved on and the swap fails.
@@ -123,7 +123,7 @@ class segment_chain {
           HEDDLE_ASSERT(part != nullptr);
           return {part, static_cast<std::size_t>(position % Slots), limit - position};
         }
-        step_aside(at.position);
+        this_context().crowd.pause(at.position, std::exchange(has_lost, true));
       } else if (!(this->*RaiseLimit)()) {
         return {nullptr, 0, 0};
       }

@@ -45,14 +45,45 @@ class contention_backoff {
 };
 
 // The same, where `position` counts the winners' operations. If they come faster than a cache line
-// can travel, joining in only slows them, so this leaves them to it, and its CPU to others.
-[[gnu::cold, gnu::noinline]] inline void step_aside(
+// can travel, joining in only slows them, so this leaves them to it, and its CPU to others. Returns
+// whether it did.
+[[gnu::cold, gnu::noinline]] inline bool step_aside(
     const std::atomic<std::uint64_t>& position) noexcept {
   constexpr std::uint64_t fast_stream = 16;  // in a microsecond
   const std::uint64_t before = position.load(std::memory_order_relaxed);
   relax_for(std::chrono::microseconds(1));
-  if (position.load(std::memory_order_relaxed) - before >= fast_stream) nap();
+  const bool is_fast = position.load(std::memory_order_relaxed) - before >= fast_stream;
+  if (is_fast) nap();
+  return is_fast;
 }
+
+// `step_aside` for a loop that retries. The attempts of dozens of losers keep the line travelling,
+// so that the stream is never fast and each attempt makes the others fail. A loss soon after the
+// last therefore doubles a thread's time away, up to a nap, and any other halves it. That time
+// outlasts a win, since a crowd that then began afresh would still jam the line.
+class crowd_backoff {
+ public:
+  [[gnu::cold, gnu::noinline]] void pause(const std::atomic<std::uint64_t>& position,
+                                          bool has_not_won_since) noexcept {
+    const auto since = clock::now() - came_back_;
+    const int change = has_not_won_since || since < soon ? 1 : -1;
+    doublings_ = since > long_ago ? 0 : std::clamp(doublings_ + change, 0, doublings_to_nap);
+    if (doublings_ == doublings_to_nap) {
+      nap();
+    } else if (!step_aside(position) && doublings_ != 0) {
+      relax_for(std::chrono::microseconds((1 << doublings_) - 1));
+    }
+    came_back_ = clock::now();
+  }
+
+ private:
+  static constexpr std::chrono::nanoseconds soon{1'500};
+  static constexpr std::chrono::milliseconds long_ago{1};
+  static constexpr int doublings_to_nap = 6;
+
+  int doublings_ = 0;  // of a microsecond
+  deadline came_back_{};
+};
 
 // While another thread is within a few instructions of finishing a step. If that takes long, the
 // other was preempted and may need this CPU.

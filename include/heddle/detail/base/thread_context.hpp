@@ -95,6 +95,7 @@ struct thread_context {
   std::ptrdiff_t unmetered_bytes = 0;
 
   adaptive_spin spin{};
+  crowd_backoff crowd{};
   pacer pace{};
   result_pacer results{};
   const void* resumed_on = nullptr;      // the pool to which this thread last posted a resumption
