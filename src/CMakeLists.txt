@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS core.cpp os/*.cpp)
 add_library(heddle STATIC ${sources})
 # Each of these is an object of its own, which a program that has another leaves out.
-set_source_files_properties(core.cpp os/fence.cpp os/sleep.cpp
+set_source_files_properties(core.cpp os/cpus.cpp os/fence.cpp os/sleep.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Every task goes through it, so it is optimised in any build. It is hidden, since two shared
 # libraries may hold different versions.
