@@ -23,6 +23,8 @@ expect_text "^UNEXPLAINED a b/$count acq_rel: nothing failed with relaxed"
 expect_text '^3 audited: 2 needed, 0 explained, 1 unexplained'
 [[ ! -e heddle-failures ]] || fail "the audit left replay files"
 expect_exit 0 heddle-audit --only "$store" ./message
+expect_exit 0 heddle-audit --except "$count" ./message
+expect_text '^2 audited'
 expect_exit 1 heddle-audit --to acq_rel ./message
 expect_text "^UNEXPLAINED a b/$store"
 expect_text '^1 audited'
