@@ -33,8 +33,8 @@ target_sources(heddle_bench INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/workloads/call
 target_link_libraries(heddle_bench INTERFACE heddle_bench_harness heddle_bench_tool heddle::heddle
                                              nlohmann_json::nlohmann_json)
 
-# The kit builds this folder in users' projects, to compare backends alone.
-if(PROJECT_IS_TOP_LEVEL)
+# The kit builds this folder in users' projects too.
+if(PROJECT_IS_TOP_LEVEL OR TARGET heddle-kit)
   include(peers.cmake)
 endif()
 
@@ -47,13 +47,12 @@ target_compile_definitions(heddle-bench PRIVATE ${HEDDLE_ASIO_COROUTINES})
 # A loop of four instructions takes twice as long if it happens to straddle a cache line.
 set_property(SOURCE contenders/features.cpp contenders/tbb_features.cpp
              PROPERTY COMPILE_OPTIONS -falign-loops=32)
-foreach(peer IN ITEMS tbb asio)
-  if(TARGET heddle_bench_${peer})
-    target_sources(heddle-bench PRIVATE contenders/${peer}_features.cpp)
-  endif()
-endforeach()
-if(TARGET heddle_bench_asio)
-  target_sources(heddle-bench PRIVATE contenders/asio_timers.cpp)
+# Only the default backend runs these workloads, so the kit has no use for their peers.
+if(PROJECT_IS_TOP_LEVEL AND TARGET heddle_bench_tbb)
+  target_sources(heddle-bench PRIVATE contenders/tbb_features.cpp)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND TARGET heddle_bench_asio)
+  target_sources(heddle-bench PRIVATE contenders/asio_features.cpp contenders/asio_timers.cpp)
 endif()
 if(HEDDLE_INSTALL)
   install(TARGETS heddle-bench)

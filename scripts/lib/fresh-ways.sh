@@ -35,6 +35,7 @@ case $1 in
   kit)
     install_and_use
     follow docs/writing-a-backend.md 'Checking it'
+    (follow docs/checking-a-queue.md 'An example')
     follow docs/writing-a-backend.md 'Finding and replaying a failure'
     ;;
   *) "scripts/$1" "${@:2}" ;;

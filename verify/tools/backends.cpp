@@ -6,20 +6,15 @@
 namespace heddle::verify {
 namespace {
 
-struct listed_backend {
-  backend_traits traits;
-  any_executor (*make)(options settings);
-};
-
 listed_backend find_backend(std::string_view wanted) {
   listed_backend found{};
   for_each_backend([&]<template <class> class Queue>(std::string_view name) {
-    using queue = Queue<task>;
-    if (name != wanted) return;
-    found = {{queue::order, queue::progress, queue::preallocates},
-             [](options settings) -> any_executor { return executor<Queue>(std::move(settings)); }};
+    if (name == wanted) found = listing_of<Queue>(name);
   });
   if (found.make != nullptr) return found;
+  for (const listed_backend& guest : guests<listed_backend>) {
+    if (guest.name == wanted) return guest;
+  }
 
   std::string message = "there is no backend \"" + std::string(wanted) + "\"; choose from";
   for (const std::string& name : backend_names()) message += " " + name;
@@ -32,6 +27,7 @@ std::vector<std::string> backend_names() {
   std::vector<std::string> names;
   for_each_backend(
       [&]<template <class> class>(std::string_view name) { names.emplace_back(name); });
+  for (const listed_backend& guest : guests<listed_backend>) names.emplace_back(guest.name);
   return names;
 }
 

@@ -3,14 +3,15 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <heddle/heddle.hpp>
+#ifndef HEDDLE_GUESTS_ONLY  // The kit defines it, so as not to compile these backends again.
 #include <heddle/queues/moodycamel_queue.hpp>
-
-#ifdef HEDDLE_USER_BACKENDS
-#include <heddle_user_backends.hpp>  // written by heddle_check_backend()
 #endif
+
+#include "verify/tools/guests.hpp"
 
 namespace heddle::verify {
 
@@ -19,6 +20,7 @@ inline constexpr std::string_view default_backend = "segmented";
 // Calls `visit.template operator()<Queue>(name)` for each.
 template <class Visitor>
 void for_each_backend(Visitor&& visit) {
+#ifndef HEDDLE_GUESTS_ONLY
   visit.template operator()<mutex_queue>("mutex");
   visit.template operator()<array_blocking_queue>("array-blocking");
   visit.template operator()<ring_queue>("ring");
@@ -29,11 +31,10 @@ void for_each_backend(Visitor&& visit) {
   visit.template operator()<linked_rings_queue>("linked-rings");
   visit.template operator()<michael_scott_queue>("michael-scott");
   visit.template operator()<sharded_queue>("sharded");
-#ifdef HEDDLE_USER_BACKENDS
-  for_each_user_backend(visit);
 #endif
 }
 
+#ifndef HEDDLE_GUESTS_ONLY
 // Their memory is used again or freed after a few tasks, where the usual ones need a thousand.
 template <class T>
 using tiny_segments = detail::segment_chain<T, 2>;
@@ -52,6 +53,7 @@ void for_each_tiny_backend(Visitor&& visit_tiny) {
   visit_tiny.template operator()<tiny_rings>("linked-rings");
   visit_tiny.template operator()<tiny_bursts>("moodycamel");
 }
+#endif
 
 struct backend_traits {
   queue_order order;
@@ -59,6 +61,21 @@ struct backend_traits {
   bool preallocates;
 };
 
+struct listed_backend {
+  std::string_view name;
+  backend_traits traits;
+  any_executor (*make)(options settings);
+};
+
+template <template <class> class Queue>
+listed_backend listing_of(std::string_view name) {
+  using queue = Queue<task>;
+  return {name,
+          {queue::order, queue::progress, queue::preallocates},
+          [](options settings) -> any_executor { return executor<Queue>(std::move(settings)); }};
+}
+
+// These know the guests too.
 std::vector<std::string> backend_names();
 
 // For an unknown name these throw std::invalid_argument, which lists the valid ones.

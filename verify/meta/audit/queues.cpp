@@ -1,5 +1,4 @@
 // Each queue without a pool.
-#include <array>
 #include <atomic>
 #include <cassert>
 #include <exception>
@@ -10,21 +9,15 @@
 #include <heddle/explore.hpp>
 
 #include "verify/meta/audit/uses.hpp"
+#include "verify/tests/races/parcels.hpp"
 #include "verify/tools/backends.hpp"
 
 namespace heddle::verify {
 namespace {
 
-class source {
- public:
-  virtual ~source() = default;
-  virtual std::optional<int*> try_pop() = 0;
-};
-
 // Any backend, so that the uses are compiled once.
-class any_queue : public source {
+class any_queue : public parcel_queue {
  public:
-  virtual bool try_push(int* parcel) = 0;
   virtual void push(int* parcel) = 0;
   virtual std::optional<int*> pop() = 0;
   virtual std::size_t size() const = 0;
@@ -76,36 +69,9 @@ constexpr queue_kind kind_of{
     [](std::size_t capacity) -> any_queue* { return new queue_on<Queue>(capacity); },
     Queue::preallocates};
 
-// An element points at one of these, which its producer and then its consumer write.
-class parcels {
- public:
-  int* send(std::size_t index) { return &++writes_.at(index); }
-  static bool receive(std::optional<int*> parcel) { return parcel && ++**parcel != 0; }
-
-  void offer(any_queue& queue, std::size_t first, std::size_t count) {
-    for (std::size_t index = first; index < first + count; ++index) {
-      if (!queue.try_push(send(index))) writes_.at(index) = 0;
-    }
-  }
-
-  void expect_each_once(any_queue& queue) {
-    while (receive(queue.try_pop())) {
-    }
-    assert(queue.size() == 0);
-    for (const int writes : writes_) assert(writes == 0 || writes == 2);
-  }
-
- private:
-  std::array<int, 12> writes_{};
-};
-
 // While a thread has a consumer, a backend may keep that thread's pushes apart.
 std::unique_ptr<source> consumer_if(bool wanted, any_queue& queue) {
   return wanted ? queue.consumer() : nullptr;
-}
-
-void take(source& from, int attempts) {
-  while (attempts-- > 0) parcels::receive(from.try_pop());
 }
 
 // Both sides sleep, and `close` has to wake the consumer.
@@ -211,21 +177,10 @@ void never_empty(const queue_kind& kind) {
       [&] { assert(queue.size() != 0); }, [&] { sent.offer(queue, 3, 1); });
 }
 
-// Slots and segments pass from thread to thread.
 void crowd(const queue_kind& kind) {
   const auto made = kind.make(kind.small_or_unbounded());
-  any_queue& queue = *made;
-  parcels sent;
-  const auto play = [&](std::size_t first) {
-    return [&, first] {
-      for (std::size_t index = first; index < first + 4; index += 2) {
-        sent.offer(queue, index, 2);
-        take(queue, 2);
-      }
-    };
-  };
-  together(play(0), play(4), play(8));
-  sent.expect_each_once(queue);
+  crowd_into(*made);
+  assert(made->size() == 0);
 }
 
 // Consumers come and go, and each feeds itself while others take from it.
@@ -248,6 +203,7 @@ void owners_and_thieves(const queue_kind& kind) {
   };
   either() ? together(own(0), steal, steal) : together(own(0), own(4), steal);
   sent.expect_each_once(queue);
+  assert(queue.size() == 0);
 }
 
 // Its second move, which is the first pop's, throws.

@@ -2,13 +2,13 @@
 // no other synchronisation can stand in for an order that the audit takes away.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string_view>
-#include <thread>
 #include <vector>
 
 #include <heddle/explore.hpp>
+
+#include "verify/tests/races/together.hpp"
 
 namespace heddle::verify {
 
@@ -21,11 +21,6 @@ struct use {
 std::vector<use> queue_uses(std::string_view backend);
 std::vector<use> pool_uses();
 std::vector<use> composed_uses();
-
-template <class... Bodies>
-void together(Bodies... bodies) {
-  const std::array threads{std::jthread(std::function<void()>(bodies))...};
-}
 
 inline bool either() { return explore::choose(2) == 0; }
 

@@ -12,7 +12,8 @@ add_library(heddle_sequences STATIC pool_model.cpp sequence.cpp verdict.cpp)
 target_link_libraries(heddle_sequences PUBLIC heddle_property heddle_runner)
 
 add_executable(heddle-properties
-  history_test.cpp overtaking_test.cpp pool_test.cpp queue_test.cpp queue_trial.cpp reader_test.cpp)
+  all_queues.cpp history_test.cpp overtaking_test.cpp pool_test.cpp queue_test.cpp queue_trial.cpp
+  reader_test.cpp)
 target_link_libraries(heddle-properties PRIVATE heddle_sequences GTest::gtest_main)
 if(BUILD_TESTING)
   gtest_discover_tests(heddle-properties TEST_PREFIX properties. DISCOVERY_MODE PRE_TEST)

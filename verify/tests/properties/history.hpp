@@ -3,7 +3,7 @@
 //
 // The calls must have one order, consistent with their times, in which each is right for a plain
 // bounded queue. Only a push or pop that fails, or a `size`, is excused by overlapping another
-// call.
+// call. `queue_terms` asks more or less of a queue that is no backend.
 #pragma once
 
 #include <algorithm>
@@ -32,29 +32,51 @@ struct queue_event {
 
 using queue_history = std::vector<std::vector<queue_event>>;  // by thread, from an empty queue
 
+struct queue_terms {
+  bool exact_capacity = true;          // or else a push may succeed beyond it
+  bool exact_empty = false;            // a pop that fails has no excuse
+  std::size_t rank_error = unbounded;  // the most older elements that a pop may pass
+  std::size_t delay = unbounded;       // the most later elements that may pass one
+
+  bool bounds_overtaking() const { return rank_error != unbounded || delay != unbounded; }
+};
+
 class plain_queue {
  public:
   // False if the event could not have happened now.
   bool accepts(const queue_event& event, std::size_t thread, queue_order order,
-               std::size_t capacity) {
+               std::size_t capacity, const queue_terms& terms) {
     switch (event.call) {
-      case queue_call::push:
-        if (closed_ || entries_.size() >= capacity) return !event.succeeded;
+      case queue_call::push: {
+        const bool full = entries_.size() >= capacity;
+        if (!event.succeeded) return closed_ || full;
+        if (closed_ || (full && terms.exact_capacity)) return false;
         insert({order == queue_order::per_producer ? static_cast<int>(thread)
                 : order == queue_order::priority   ? event.urgency
                 : order == queue_order::own        ? event.value
                                                    : 0,
-                event.value});
-        return event.succeeded;
+                event.value},
+               terms);
+        return true;
+      }
       case queue_call::pop:
       case queue_call::evict:
-        return event.succeeded ? remove(event, order) : entries_.empty();
+        return event.succeeded ? remove(event, order, terms) : entries_.empty();
       case queue_call::size:
         return event.value == std::ssize(entries_);
       default:
         closed_ = event.call == queue_call::close;
         return true;
     }
+  }
+
+  // The rank error of a pop that took this element now, and the longest delay after it. Only under
+  // terms that bound overtaking.
+  std::pair<std::size_t, std::size_t> overtaking_by(int value) const {
+    const auto found = std::ranges::find(entries_, value, &entry::value);
+    // Whatever has passed an element has passed the oldest too.
+    const std::size_t delay = found == entries_.begin() ? 0 : entries_.front().passed + 1;
+    return {static_cast<std::size_t>(found - entries_.begin()), delay};
   }
 
   auto operator<=>(const plain_queue&) const = default;
@@ -64,20 +86,28 @@ class plain_queue {
   struct entry {
     int lane;
     int value;
+    unsigned passed = 0;
 
     auto operator<=>(const entry&) const = default;
   };
 
-  void insert(entry added) {
+  // Sorted by lane where the order between lanes does not matter, so that fewer states differ.
+  void insert(entry added, const queue_terms& terms) {
+    if (terms.bounds_overtaking()) return entries_.push_back(added);
     entries_.insert(std::ranges::upper_bound(entries_, added.lane, {}, &entry::lane), added);
   }
 
-  bool remove(const queue_event& event, queue_order order) {
+  bool remove(const queue_event& event, queue_order order, const queue_terms& terms) {
     const auto found = std::ranges::find(entries_, event.value, &entry::value);
     if (found == entries_.end()) return false;
-    if (found != std::ranges::lower_bound(entries_, found->lane, {}, &entry::lane)) return false;
+    if (found != std::ranges::find(entries_, found->lane, &entry::lane)) return false;
     const entry& due = event.call == queue_call::evict ? entries_.front() : entries_.back();
     if (order == queue_order::priority && found->lane != due.lane) return false;
+    if (terms.bounds_overtaking()) {
+      const auto [rank_error, delay] = overtaking_by(event.value);
+      if (rank_error > terms.rank_error || delay > terms.delay) return false;
+      std::for_each(entries_.begin(), found, [](entry& older) { ++older.passed; });
+    }
     entries_.erase(found);
     return true;
   }
@@ -86,8 +116,10 @@ class plain_queue {
   bool closed_ = false;
 };
 
-inline bool is_excused(const queue_event& event, const queue_history& history) {
+inline bool is_excused(const queue_event& event, const queue_history& history,
+                       const queue_terms& terms) {
   if (event.succeeded && event.call != queue_call::size) return false;
+  if (terms.exact_empty && event.call == queue_call::pop) return false;
   return std::ranges::any_of(history, [&](const auto& thread) {
     return std::ranges::any_of(thread, [&](const queue_event& other) {
       return &other != &event && other.began < event.ended && event.began < other.ended;
@@ -97,7 +129,8 @@ inline bool is_excused(const queue_event& event, const queue_history& history) {
 
 // The work grows exponentially with the number of overlapping pushes, so keep those to a few dozen.
 // A lost element shows only if the history ends with a pop that fails.
-inline bool is_consistent(const queue_history& history, queue_order order, std::size_t capacity) {
+inline bool is_consistent(const queue_history& history, queue_order order, std::size_t capacity,
+                          const queue_terms& terms = {}) {
   // How many of each thread's events have been placed, and the queue after them.
   using prefix = std::pair<std::vector<std::size_t>, plain_queue>;
   const auto may_be_next = [&](const queue_event& event, const std::vector<std::size_t>& placed) {
@@ -119,7 +152,8 @@ inline bool is_consistent(const queue_history& history, queue_order order, std::
         if (!may_be_next(event, placed)) continue;
         prefix longer{placed, queue};
         ++longer.first[thread];
-        if (is_excused(event, history) || longer.second.accepts(event, thread, order, capacity)) {
+        if (is_excused(event, history, terms) ||
+            longer.second.accepts(event, thread, order, capacity, terms)) {
           possible.insert(std::move(longer));
         }
       }

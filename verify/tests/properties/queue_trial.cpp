@@ -4,9 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "verify/tests/properties/history.hpp"
-#include "verify/tools/backends.hpp"
-
 namespace heddle::verify {
 namespace {
 
@@ -15,8 +12,9 @@ class trial {
  public:
   trial(const queue_kind& kind, choice& setup, std::size_t threads)
       : order_(kind.order),
-        capacity_(setup.among(std::array<std::size_t, 8>{
-            1, 2, 3, 4, 5, 8, 33, kind.preallocates ? std::size_t{100} : unbounded})),
+        terms_(kind.terms),
+        capacity_(kind.room.value_or(setup.among(std::array<std::size_t, 8>{
+            1, 2, 3, 4, 5, 8, 33, kind.preallocates ? std::size_t{100} : unbounded}))),
         push_share_(setup.among(std::array{20, 14, 28})),
         queue_(kind.make(capacity_)),
         history_(threads) {}
@@ -28,10 +26,11 @@ class trial {
   void step(std::size_t thread, const erased_queue::pop_call& pop, choice draw, bool may_stall) {
     const int kind = draw.below(40);
     if (kind < push_share_) {
+      if (queue_.is_bare()) return push(thread, 0, false);  // it never sees the element
       const int urgency = draw.among(std::array{0, 1, -1});
       return push(thread, urgency, may_stall && draw.one_in(2));
     }
-    if (kind < 34) return take(thread, queue_call::pop, pop);
+    if (kind < 34 || queue_.is_bare()) return take(thread, queue_call::pop, pop);
     if (kind < 36) return take(thread, queue_call::evict, queue_.evict);
     // Only one thread closes and reopens, since the two may not overlap.
     if (kind < 38 || thread != 0) return measure(thread);
@@ -42,17 +41,21 @@ class trial {
 
   // Once the other threads have ended. What is not drained is left to the queue's destructor.
   complaint verdict(bool drain) {
-    measure(0);
-    for (int left = pushes_; drain && left >= 0 && history_[0].back().succeeded; --left) {
+    if (!queue_.is_bare()) measure(0);
+    for (int left = pushes_; drain && left >= 0; --left) {
       take(0, queue_call::pop, queue_.pop);
+      if (!history_[0].back().succeeded) break;
     }
     queue_ = {};
-    const char* problem = !is_consistent(history_, order_, capacity_) ? "no order explains this"
-                          : damaged_                                  ? "an element was damaged"
-                          : ticket_.use_count() != 1                  ? "an element was leaked"
-                                                                      : nullptr;
+    const char* problem = !is_consistent(history_, order_, capacity_, terms_)
+                              ? "no order explains this"
+                          : damaged_                 ? "an element was damaged"
+                          : ticket_.use_count() != 1 ? "an element was leaked"
+                                                     : nullptr;
     if (problem == nullptr) return std::nullopt;
-    return fmt::format("{}, at capacity {}:\n{}", problem, capacity_, describe(history_));
+    const std::string bound =
+        capacity_ == unbounded ? "" : fmt::format(", at capacity {}", capacity_);
+    return fmt::format("{}{}:\n{}", problem, bound, describe(history_));
   }
 
  private:
@@ -87,6 +90,7 @@ class trial {
   }
 
   queue_order order_;
+  queue_terms terms_;
   std::size_t capacity_;
   int push_share_;  // in fortieths
   std::shared_ptr<void> ticket_ = std::make_shared<int>();
@@ -98,18 +102,6 @@ class trial {
 };
 
 }  // namespace
-
-std::vector<queue_kind> all_queues() {
-  detail::os::usable_cpus();  // or each of the explorer's runs would read the cgroup's files again
-  std::vector<queue_kind> kinds;
-  for_each_backend([&]<template <class> class Queue>(std::string_view name) {
-    kinds.push_back(kind_of<Queue<element>>(name));
-  });
-  kinds.push_back(kind_of<tiny_segments<element>>("tiny segments"));
-  kinds.push_back(kind_of<detail::stealing_deques<element, 4>>("tiny deques"));
-  kinds.push_back(kind_of<tiny_rings<element>>("tiny rings"));
-  return kinds;
-}
 
 complaint run_sequentially(const queue_kind& kind, const choices& input) {
   choice setup = input.setup;

@@ -14,6 +14,7 @@
 #include <heddle/priority.hpp>
 #include <heddle/queue_backend.hpp>
 
+#include "verify/tests/properties/history.hpp"
 #include "verify/tests/properties/property.hpp"
 
 namespace heddle::verify {
@@ -45,6 +46,9 @@ struct erased_queue {
   std::function<pop_call()> attach_consumer;
   std::function<std::size_t()> size;
   std::function<void(bool)> set_open;
+
+  // It has only a push and a pop.
+  bool is_bare() const { return !size; }
 };
 
 struct queue_kind {
@@ -53,6 +57,8 @@ struct queue_kind {
   bool preallocates;
   std::function<erased_queue(std::size_t capacity)> make;
   queue_progress progress = queue_progress::blocking;
+  queue_terms terms{};
+  std::optional<std::size_t> room{};  // of a queue that ignores the capacity
 };
 
 template <class Queue>

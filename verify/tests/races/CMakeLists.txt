@@ -1,5 +1,6 @@
 add_executable(heddle-explored-properties
-  freed_job_test.cpp freeze_test.cpp history_test.cpp scenario_test.cpp ../properties/queue_trial.cpp)
+  freed_job_test.cpp freeze_test.cpp history_test.cpp scenario_test.cpp
+  ../properties/all_queues.cpp ../properties/queue_trial.cpp)
 target_link_libraries(heddle-explored-properties PRIVATE
   heddle_explored_runner heddle_sequences GTest::gtest_main)
 heddle_explore(heddle-explored-properties)

@@ -1,5 +1,8 @@
 # Installed as the kit's CMakeLists.txt, above copies of verify/, stress/ and bench/.
-# heddle_check_backend() adds it to the user's project.
+# heddle_check_backend() and heddle_check_queue() add it to the user's project.
+#
+# Only the small units of verify/tests/kit include a user's header. They enter its queue as a guest
+# in programs whose other parts are compiled once, or come compiled with heddle.
 
 cmake_minimum_required(VERSION 3.25)
 project(heddle_kit VERSION ${kit_version} LANGUAGES CXX)
@@ -22,51 +25,55 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-w) # The user's choice of warnings is for the user's code.
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  add_compile_options(-O2 -DNDEBUG)
+
+include(verify/tools/kit/prebuilt.cmake)
+include(${kit_objects}/built-with.cmake OPTIONAL)
+option(HEDDLE_KIT_FROM_SOURCE "Compile all of heddle's kit, with this project's flags" OFF)
+set(prebuilt OFF)
+if(HEDDLE_KIT_FROM_SOURCE)
+  set(reason "HEDDLE_KIT_FROM_SOURCE is on")
+elseif(built_with AND NOT built_with STREQUAL kit_toolchain)
+  set(reason "heddle was built with ${built_with}, and this project has ${kit_toolchain}")
+else()
+  set(prebuilt ON)
+  foreach(target IN LISTS kit_prebuilt_targets)
+    file(GLOB objects_of_${target} ${kit_objects}/${target}/*)
+    if(NOT built_with OR NOT objects_of_${target})
+      set(prebuilt OFF)
+      set(reason "heddle was installed without its tools")
+    endif()
+  endforeach()
 endif()
 
-# Its properties collect the calls of heddle_check_backend().
-add_library(heddle_user_backends INTERFACE)
-target_compile_definitions(heddle_user_backends INTERFACE HEDDLE_USER_BACKENDS)
-target_include_directories(heddle_user_backends INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-target_link_libraries(heddle_user_backends INTERFACE heddle::heddle)
-file(GENERATE OUTPUT heddle_user_backends.hpp INPUT verify/tools/kit/user_backends.hpp.in)
+if(prebuilt)
+  # A guest is timed beside the installed objects, so it gets their flags in any build type.
+  foreach(type IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
+    string(TOUPPER ${type} type)
+    set(CMAKE_CXX_FLAGS_${type} "")
+  endforeach()
+  string(APPEND CMAKE_CXX_FLAGS " -O0 ${built_with_flags}")
+else()
+  message(STATUS "The kit compiles heddle's tools too, which takes minutes: ${reason}")
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    add_compile_options(-O2 -DNDEBUG)
+  endif()
+endif()
 
-file(STRINGS verify/tools/backends.hpp built_in REGEX "^ +visit\\.template")
-list(TRANSFORM built_in REPLACE ".*\"(.+)\".*" \\1)
-list(TRANSFORM built_in REPLACE - _)
-set_property(TARGET heddle_user_backends PROPERTY NAMES all naive ${built_in})
+# The calls add the programs that they need to this.
+add_custom_target(heddle-kit ALL)
 
-# First of all, so that a type which misses the concept is reported once.
-add_library(heddle-check-concept OBJECT verify/tools/kit/check_concept.cpp)
-target_link_libraries(heddle-check-concept PRIVATE heddle_user_backends)
-set_target_properties(heddle-check-concept PROPERTIES UNITY_BUILD OFF)
-set(concept_stamp ${PROJECT_BINARY_DIR}/concept.stamp)
-add_custom_command(OUTPUT ${concept_stamp} COMMAND ${CMAKE_COMMAND} -E touch ${concept_stamp}
-                   DEPENDS heddle-check-concept $<TARGET_OBJECTS:heddle-check-concept> COMMENT "")
-add_custom_target(heddle_concept_is_met DEPENDS ${concept_stamp})
-
-add_subdirectory(bench)
-
+add_subdirectory(bench EXCLUDE_FROM_ALL)
 add_compile_options(-UNDEBUG)
-add_subdirectory(verify)
-add_subdirectory(verify/tests/contract)
-add_subdirectory(verify/tests/properties)
-target_link_libraries(heddle_backend_list INTERFACE heddle_user_backends)
-add_dependencies(heddle_backend_list heddle_concept_is_met)
+add_subdirectory(verify EXCLUDE_FROM_ALL)
+add_subdirectory(stress EXCLUDE_FROM_ALL)
+add_subdirectory(verify/tests/contract EXCLUDE_FROM_ALL)
+add_subdirectory(verify/tests/properties EXCLUDE_FROM_ALL)
+add_subdirectory(verify/tests/kit EXCLUDE_FROM_ALL)
 
-# heddle-stress, with all that touches the pool compiled for one sanitizer.
-function(add_sanitized_stress name flags)
-  add_library(heddle_runner_${name} STATIC)
-  target_link_libraries(heddle_runner_${name} PUBLIC heddle_scenario PRIVATE heddle_runner_sources)
-  target_compile_options(heddle_runner_${name} PUBLIC ${flags} -Og -g1)
-  target_link_options(heddle_runner_${name} PUBLIC ${flags})
-  file(GLOB sources stress/*.cpp)
-  add_executable(heddle-stress-${name} ${sources})
-  target_link_libraries(heddle-stress-${name} PRIVATE heddle_runner_${name} pugixml::pugixml
-                                                      Boost::headers heddle_tsan_suppressions)
-endfunction()
-
-add_sanitized_stress(tsan "${thread_sanitizer_flags}")
-add_sanitized_stress(asan "${address_sanitizer_flags}")
+if(prebuilt)
+  foreach(target IN LISTS kit_prebuilt_targets)
+    set_target_properties(${target} PROPERTIES SOURCES "${objects_of_${target}}" LINKER_LANGUAGE CXX)
+  endforeach()
+  set_target_properties(heddle_bench heddle_naive_sources heddle_runner_sources
+                        PROPERTIES INTERFACE_SOURCES "")
+endif()

@@ -9,6 +9,7 @@
 
 #include "verify/tools/backends.hpp"
 #include "verify/tools/naive/naive_pool.hpp"
+#include "verify/tools/races/pool_name.hpp"
 #include "verify/tools/scenario/explored_environment.hpp"
 #include "verify/tools/scenario/json.hpp"
 #include "verify/tools/scenario/runner.hpp"
@@ -16,7 +17,6 @@
 namespace heddle::verify {
 namespace {
 
-// So that a report says "pool.mutex_", and not where that lies on the heap.
 std::unique_ptr<subject> make_named_subject(const scenario& plan, options settings) {
   std::unique_ptr<subject> made = make_subject(plan, std::move(settings));
   if (!explore::tracing()) return made;
@@ -24,11 +24,11 @@ std::unique_ptr<subject> make_named_subject(const scenario& plan, options settin
   if (const auto* naive = dynamic_cast<const naive_pool*>(made.get()))
     explore::name(*naive, "pool");
   const auto name_if_on = [&]<template <class> class Queue>(std::string_view /*backend*/) {
-    const auto* pool = dynamic_cast<const detail::pool_for<Queue<task>>*>(made->state());
-    if (pool != nullptr) explore::name(*pool, "pool");
+    name_pool_on<Queue>(made->state());
   };
   for_each_backend(name_if_on);
   for_each_tiny_backend(name_if_on);
+  for (const pool_namer name_guest : guests<pool_namer>) name_guest(made->state());
   return made;
 }
 

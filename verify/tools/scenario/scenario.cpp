@@ -239,6 +239,9 @@ std::vector<std::pair<std::string, bool>> scenario_queues() {
   for_each_backend([&]<template <class> class Queue>(std::string_view name) {
     queues.emplace_back(name, Queue<int>::preallocates);
   });
+  for (const listed_backend& guest : guests<listed_backend>) {
+    queues.emplace_back(guest.name, guest.traits.preallocates);
+  }
   return queues;
 }
 

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "verify/tests/contract/allocation/heap.hpp"
+#include "verify/tests/contract/parts/elements.hpp"
 #include "verify/tests/contract/support/fixture.hpp"
 
 namespace heddle::contract {
@@ -227,17 +228,20 @@ TEST_P(memory_stays_flat, jdk_6236036_over_timed_out_waits_on_a_pool) {
 }
 
 TEST_P(memory_stays_flat, jdk_6236036_over_a_million_timed_out_waits_on_an_empty_queue) {
+  std::vector<queue_kind> kinds = verify::guests<queue_kind>;
   verify::for_each_backend([&]<template <class> class Queue>(std::string_view name) {
     if constexpr (Queue<task>::order != queue_order::own) {
-      if (name != GetParam()) return;
-      Queue<task> queue(4);
-      const std::int64_t before = heap::allocations;
-      for (int count = 0; count < (sanitized ? 20'000 : 1'000'000); ++count) {
-        ASSERT_FALSE(queue.pop_for(count % 10'000 == 0 ? 60us : 1ns));
-      }
-      EXPECT_EQ(heap::allocations, before);
+      kinds.push_back({std::string(name), "", make_number_queue<Queue<element<1, 4, true>>>});
     }
   });
+  const auto kind = std::ranges::find(kinds, GetParam(), &queue_kind::backend);
+  if (kind == kinds.end()) return;
+  const auto queue = kind->make(4);
+  const std::int64_t before = heap::allocations;
+  for (int count = 0; count < (sanitized ? 20'000 : 1'000'000); ++count) {
+    ASSERT_FALSE(queue->pop(timeout(count % 10'000 == 0 ? 60us : 1ns)));
+  }
+  EXPECT_EQ(heap::allocations, before);
 }
 
 }  // namespace

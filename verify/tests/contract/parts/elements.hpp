@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -97,19 +98,16 @@ std::unique_ptr<number_queue> make_number_queue(std::size_t capacity) {
   return std::unique_ptr<number_queue>(new number_queue_on<Queue>(capacity));
 }
 
-// The backends that are usable without a pool, each with each element type. All are move-only.
-inline std::vector<queue_kind> queue_kinds() {
-  std::vector<queue_kind> kinds;
-  verify::for_each_backend([&]<template <class> class Queue>(std::string_view name) {
-    if constexpr (Queue<task>::order != queue_order::own) {
-      const std::string backend(name);
-      kinds.push_back({backend, "non_assignable", make_number_queue<Queue<element<1, 4, true>>>});
-      kinds.push_back({backend, "throwing_move", make_number_queue<Queue<element<1, 4, false>>>});
-      kinds.push_back(
-          {backend, "large_over_aligned", make_number_queue<Queue<element<17000, 256, true>>>});
-    }
-  });
-  return kinds;
+// The backend with each element type, if it is usable without a pool. All are move-only.
+template <template <class> class Queue>
+void add_kinds_of(std::string_view name, std::vector<queue_kind>& kinds) {
+  if constexpr (Queue<task>::order != queue_order::own) {
+    const std::string backend(name);
+    kinds.push_back({backend, "non_assignable", make_number_queue<Queue<element<1, 4, true>>>});
+    kinds.push_back({backend, "throwing_move", make_number_queue<Queue<element<1, 4, false>>>});
+    kinds.push_back(
+        {backend, "large_over_aligned", make_number_queue<Queue<element<17000, 256, true>>>});
+  }
 }
 
 }  // namespace heddle::contract

@@ -26,6 +26,14 @@ struct failing_late : detail::two_lock_list<T> {
 
 namespace {
 
+std::vector<queue_kind> queue_kinds() {
+  std::vector<queue_kind> kinds = verify::guests<queue_kind>;
+  verify::for_each_backend([&]<template <class> class Queue>(std::string_view name) {
+    add_kinds_of<Queue>(name, kinds);
+  });
+  return kinds;
+}
+
 class standalone_queue : public testing::TestWithParam<queue_kind> {
  protected:
   static std::unique_ptr<number_queue> make(std::size_t size) { return GetParam().make(size); }
@@ -37,6 +45,7 @@ class standalone_queue : public testing::TestWithParam<queue_kind> {
 };
 INSTANTIATE_TEST_SUITE_P(, standalone_queue, testing::ValuesIn(queue_kinds()),
                          testing::PrintToStringParamName());
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(standalone_queue);  // by a guest of its own order
 
 TEST_P(standalone_queue, holds_exactly_its_capacity_in_order_lap_after_lap) {
   for (const int capacity : {1, 2, 3, 7, 33, 257}) {
