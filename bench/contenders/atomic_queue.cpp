@@ -4,6 +4,7 @@
 
 #include <atomic_queue/atomic_queue.h>
 
+#include <concepts>
 #include <type_traits>
 
 #include "bench/workloads/queue_workloads.hpp"
@@ -11,9 +12,14 @@
 namespace heddle::bench {
 namespace {
 
+// Newer releases refuse even the name of a ring of words for another type.
 template <class T>
-using atomic_ring = std::conditional_t<std::is_integral_v<T>, atomic_queue::AtomicQueueB<T>,
-                                       atomic_queue::AtomicQueueB2<T>>;
+struct ring_for : std::type_identity<atomic_queue::AtomicQueueB2<T>> {};
+template <std::integral T>
+struct ring_for<T> : std::type_identity<atomic_queue::AtomicQueueB<T>> {};
+
+template <class T>
+using atomic_ring = typename ring_for<T>::type;
 
 template <class T>
 struct roomy_atomic_ring : atomic_ring<T> {
