@@ -29,7 +29,7 @@ install(FILES verify/tools/kit/project.cmake DESTINATION ${kit_dir} RENAME CMake
 install(FILES scripts/cmake/dependencies.cmake scripts/cmake/tool-settings.cmake
         DESTINATION ${kit_dir})
 install(DIRECTORY bench stress DESTINATION ${kit_dir}
-        REGEX "/bench/(compile|explore|scaling|sharing)$" EXCLUDE PATTERN tests EXCLUDE)
+        REGEX "/bench/(compile|explore|scaling)$" EXCLUDE PATTERN tests EXCLUDE)
 install(DIRECTORY src/files DESTINATION ${kit_dir}/src)
 install(FILES verify/CMakeLists.txt DESTINATION ${kit_dir}/verify)
 install(DIRECTORY verify/tools DESTINATION ${kit_dir}/verify
