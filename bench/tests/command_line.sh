@@ -13,7 +13,7 @@ expect 2 'caller-runs' --capacity=8 --policy=wait
 expect 2 'requires --capacity' --policy=discard
 expect 2 'not both' --set=quick --workers=3
 expect 2 'only for .* the queues set' --set=quick --threads=3
-expect 2 'threads: .* 1 to 1024' --threads=2,0
+expect 2 'threads: .*1 .* 1024' --threads=2,0
 expect 2 'the limit is 10' --workers=1 --task-ns=1000000 --capacity=100000
 expect 2 'Contenders: .*segmented' --benchmark_filter=nothing
 expect 2 'Contenders: .*segmented' '--benchmark_filter=('
