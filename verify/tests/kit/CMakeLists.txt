@@ -84,8 +84,7 @@ add_guests(tsan_backends backends SOURCES listed_backends.cpp ${stress_main}
 add_executable(heddle-stress-tsan ${sources})
 target_link_libraries(heddle-stress-tsan PRIVATE heddle_tsan_backends heddle_scenario Boost::headers
                                                  pugixml::pugixml heddle_tsan_suppressions)
-target_compile_options(heddle-stress-tsan PRIVATE ${thread_sanitizer_flags} -g1
-                                                  $<IF:$<CONFIG:Debug>,-O0,-Og>)
+target_compile_options(heddle-stress-tsan PRIVATE ${thread_sanitizer_flags} -Og -g1)
 target_link_options(heddle-stress-tsan PRIVATE ${thread_sanitizer_flags})
 
 if(NOT HEDDLE_EXPLORER)

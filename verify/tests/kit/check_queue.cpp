@@ -85,12 +85,13 @@ choices any_choices(std::size_t steps) {
 // Each check gives an exit status.
 int check_histories(const candidate& queue) {
   // The short ones first, since their reports are the easiest to read.
-  for (const auto& [calls, runs] : {std::pair{6, 6000}, {12, 3000}, {36, 400}}) {
+  for (const auto& [calls, runs] : {std::pair{6, 6000}, {12, 3000}, {36, 1000}}) {
     explore::settings how = queue.settings_for(fmt::format("{}-calls", calls));
     how.runs = runs;
     how.races = false;  // a race that its author accepts must not hide the order
     const explore::result found = explore::check(how, [&, steps = calls] {
-      const complaint wrong = run_concurrently(queue.kind, any_choices(steps));
+      // More calls at once would have too many orders to try.
+      const complaint wrong = run_concurrently(queue.kind, any_choices(steps), /*each=*/4);
       if (wrong) explore::fail_invariant(*wrong);
     });
     if (!found.passed()) return found.exit_code();

@@ -28,9 +28,7 @@ get_target_property(headers heddle::heddle INTERFACE_INCLUDE_DIRECTORIES)
 heddle_check_queue(NAME free TYPE heddle::ring_queue HEADER ${headers}/heddle/queues/ring_queue.hpp)
 END
 
-build_type=Debug
-[[ ${2:-} != all ]] || build_type=
-cmake -S "my project" -B build "-DCMAKE_PREFIX_PATH=$prefix" -DCMAKE_BUILD_TYPE=$build_type | tee configured
+cmake -S "my project" -B build "-DCMAKE_PREFIX_PATH=$prefix" | tee configured
 if grep 'takes minutes' configured; then exit 1; fi
 run_tests=(ctest --test-dir build --output-on-failure --no-tests=error --tests-regex)
 kit=build/heddle-kit

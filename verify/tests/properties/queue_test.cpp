@@ -20,7 +20,8 @@ complaint falsify_sequential(const queue_kind& kind) {
 }
 
 complaint falsify_concurrent(const queue_kind& kind) {
-  return falsify({.longest = 60, .shrinks = false}, std::bind_front(run_concurrently, kind));
+  return falsify({.longest = 60, .shrinks = false},
+                 [&](const choices& input) { return run_concurrently(kind, input); });
 }
 
 class history_on_backend : public testing::TestWithParam<queue_kind> {};

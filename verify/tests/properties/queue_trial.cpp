@@ -113,9 +113,9 @@ complaint run_sequentially(const queue_kind& kind, const choices& input) {
   return run.verdict(!setup.one_in(4));
 }
 
-complaint run_concurrently(const queue_kind& kind, const choices& input) {
+complaint run_concurrently(const queue_kind& kind, const choices& input, std::size_t each) {
   constexpr std::size_t threads = 3;
-  const std::size_t alone = input.steps.size() - std::min(input.steps.size(), 7 * threads);
+  const std::size_t alone = input.steps.size() - std::min(input.steps.size(), each * threads);
   choice setup = input.setup;
   trial run(kind, setup, threads);
   for (std::size_t index = 0; index < alone; ++index) {

@@ -89,6 +89,6 @@ std::vector<queue_kind> all_queues();
 complaint run_sequentially(const queue_kind& kind, const choices& input);
 
 // The last steps are dealt out to three threads. Those before them bring the queue to some state.
-complaint run_concurrently(const queue_kind& kind, const choices& input);
+complaint run_concurrently(const queue_kind& kind, const choices& input, std::size_t each = 7);
 
 }  // namespace heddle::verify

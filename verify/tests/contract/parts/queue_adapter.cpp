@@ -1,5 +1,7 @@
 // The adapter, around queues that refuse or throw when it has already taken the element.
+#include <bit>
 #include <deque>
+#include <vector>
 
 #include <heddle/queue_adapter.hpp>
 
@@ -33,6 +35,27 @@ struct three_pointers {
   std::deque<T> values;
 };
 
+template <class T>
+struct sized_stack {
+  explicit sized_stack(std::size_t size) : slots(size) { EXPECT_TRUE(std::has_single_bit(size)); }
+
+  bool try_push(T value) {
+    if (values.size() + 1 == slots) return false;
+    values.push_back(value);
+    return true;
+  }
+
+  std::optional<T> try_pop() {
+    if (values.empty()) return std::nullopt;
+    const T newest = values.back();
+    values.pop_back();
+    return newest;
+  }
+
+  std::size_t slots;
+  std::vector<T> values;
+};
+
 using awkward = element<1, 256, true>;
 using adapted = queue_adapter<three_pointers, awkward>;
 static_assert(queue_backend<adapted> && adapted::preallocates);
@@ -41,6 +64,19 @@ TEST(adapted_queue, refuses_a_capacity_above_the_size_that_is_built_in) {
   expect_mention(message_of([] { adapted(4); }), "holds only 3");
   EXPECT_THROWS(adapted{unbounded}, "invalid_argument");
   EXPECT_FALSE(adapted(3).try_pop());
+}
+
+TEST(adapted_queue, holds_exactly_its_capacity_in_a_queue_that_keeps_a_slot_free) {
+  for (const std::size_t capacity : {1, 3, 4}) {
+    queue_adapter<sized_stack, int> queue(capacity);
+    while (queue.try_push(0)) {
+    }
+    EXPECT_EQ(queue.size(), capacity);
+    queue.close();
+    EXPECT_TRUE(queue.try_pop() == 0 && !queue.try_push(1));
+    queue.reopen();
+    EXPECT_TRUE(queue.try_push(1));
+  }
 }
 
 TEST(adapted_queue, gives_back_the_element_and_the_place_of_a_push_that_fails) {
