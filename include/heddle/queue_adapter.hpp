@@ -22,8 +22,8 @@ namespace heddle {
 
 // Makes a backend of a queue that has only a push and a pop, for any number of threads:
 //
-//     template <class T> using mine = heddle::queue_adapter<my_queue, T,
-//     heddle::queue_order::fifo>;
+//     template <class T>
+//     using mine = heddle::queue_adapter<my_queue, T, heddle::queue_order::fifo>;
 //
 // `Bare` holds only pointers: each element is moved to the heap. See docs/checking-a-queue.md.
 template <template <class> class Bare, class T, queue_order Order = queue_order::own>

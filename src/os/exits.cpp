@@ -23,8 +23,7 @@ exception_state* exception_globals() noexcept asm("__cxa_get_globals");
 // does to an exception that is not C++'s: it takes it off that stack, where it stands alone.
 void suspend_thread_exit() noexcept { exception_globals()->caught = nullptr; }
 
-// An exception of C++ may be the very one that is being handled, so it must find the stack as it
-// is.
+// An exception of C++ may be the one that is being handled, so it must find the stack unchanged.
 void* hide_handlers_from_exit() noexcept {
   exception_state& state = *exception_globals();
   void* const hidden = state.uncaught == 0 ? state.caught : nullptr;

@@ -180,6 +180,7 @@ constexpr check checks[] = {{"histories", check_histories, true},
 
 std::string usage() {
   std::vector<std::string_view> names;
+  names.reserve(guests<bare_guest>.size());
   for (const bare_guest& guest : guests<bare_guest>) names.push_back(guest.name);
   for (const queue_kind& guest : guests<queue_kind>) names.push_back(guest.name);
   return fmt::format(
