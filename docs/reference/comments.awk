@@ -3,6 +3,7 @@
 
 /^namespace detail \{$/ { hidden = 1; print; next }
 /^\}  \/\/ namespace detail$/ { hidden = 0 }
+/^\}  \/\/ namespace heddle$/ { print; hidden = 1; next }  # only specialisations for std follow
 /^class limit_handle / { shown = 1 }
 hidden && !shown { print ""; next }
 /^\};$/ { shown = 0 }
