@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 
 namespace heddle::explore::runtime {
@@ -89,7 +90,8 @@ std::vector<Dwarf_Die> scopes_at(std::uintptr_t pc) {
 std::string plain_name(const char* symbol) {
   if (symbol == nullptr) return {};
   const std::string bare(symbol, std::strcspn(symbol, "."));  // without a suffix such as ".cold"
-  const std::string full = bare.starts_with("_Z") ? boost::core::demangle(bare.c_str()) : bare;
+  std::string full = bare.starts_with("_Z") ? boost::core::demangle(bare.c_str()) : bare;
+  boost::erase_all(full, "(anonymous namespace)::");
   std::string name;
   int depth = 0;
   bool after_parameters = false;
@@ -106,7 +108,7 @@ std::string plain_name(const char* symbol) {
     } else if (depth == 0 && each == ' ') {
       if (!after_parameters) name.clear();  // that was the return type
       if (after_parameters) i = std::min(full.find("::", i), full.size()) - 1;
-    } else if (depth == 0 && (each != ':' || !name.empty())) {
+    } else if (depth == 0) {
       name += each;
     }
   }

@@ -60,13 +60,19 @@ void spins_or_loses() {
 
 void bump(int& count) { ++count; }
 
+namespace gauges {
+namespace {
+
 template <class T>
 struct meter {
   static void sample(T /*unused*/) { bump(hits); }
 };
 
+}  // namespace
+}  // namespace gauges
+
 void serve() { bump(hits); }
-void sample() { meter<long>::sample(0); }
+void sample() { gauges::meter<long>::sample(0); }
 
 // The last two share the racing line with the first, and not its caller.
 void three_callers() {

@@ -36,7 +36,8 @@ test_search_goes_on_after_a_livelock() {
 
 test_suppression_file_names_either_stack() {
   local rule
-  for rule in 'race:meter::sample' 'Race:^(anonymous namespace)::meter<long>::sample(long)' \
+  for rule in 'race:meter::sample' 'race:^gauges::meter::sample$' \
+    'Race:^(anonymous namespace)::gauges::(anonymous namespace)::meter<long>::sample(long)' \
     'race:^serve$' 'race:met*::sam*' 'race:^hits$' 'race_top:bump' 'race:faulty.cpp'; do
     printf '\xef\xbb\xbf# ours\r\n\r\nthread:x\r\n  %s \r\n' "$rule" >rules
     expect_exit 0 HEDDLE_SUPPRESSIONS=rules "$faulty" two_callers
