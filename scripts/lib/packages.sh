@@ -68,6 +68,7 @@ fresh          debootstrap               /usr/sbin/debootstrap
 fresh          debian-archive-keyring    /usr/share/keyrings/debian-archive-keyring.gpg
 fresh          git                       git
 32-bit         g++-$gcc-multilib         /usr/lib/gcc/x86_64-linux-gnu/$gcc/32/libstdc++.a
+32-bit         lib32z1-dev               /usr/lib32/libz.so
 TABLE
 }
 
