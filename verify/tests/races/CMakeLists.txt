@@ -32,6 +32,7 @@ foreach(race IN ITEMS blocked-submitter cancel-shutdown cancel-start closed-for-
 endforeach()
 # Its fault lies beyond that bound.
 add_search_test(sampled.overflow-retire --queue segmented --race overflow-retire --schedules 5000)
+add_search_test(kept-forks --scenario ${CMAKE_CURRENT_SOURCE_DIR}/kept-forks.json --schedules 200)
 add_search_test(naive.none --pool naive --bug none --schedules 20000)
 
 add_script_test(naive.lock-leak naive.sh lock-leak "main_lock_, held by")

@@ -153,7 +153,9 @@ finding check_workers(const ledger& book, const pool_view& pool, const tally& ta
 
 finding check_capacity(const ledger& book, const pool_view& pool, const tally& tasks) {
   const auto capacity = book.plan.options.capacity;
-  if (capacity && pool.stats.queued > static_cast<std::size_t>(*capacity)) {
+  // A forked coroutine counts as queued, but takes no place.
+  const std::uint64_t kept = book.compositions != 0 ? book.kept_tasks : 0;
+  if (capacity && pool.stats.queued > static_cast<std::uint64_t>(*capacity) + kept) {
     return broken(invariant::exact_capacity, "{} tasks are queued, with a capacity of {}",
                   pool.stats.queued, *capacity);
   }

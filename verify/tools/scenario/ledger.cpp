@@ -27,6 +27,8 @@ bool waits_for_any(op kind) {
   return kind == op::chain || kind == op::strand || kind == op::limiter;
 }
 
+bool forks_coroutines(op kind) { return kind == op::fork; }
+
 bool posts_unevictable(op kind) {
   return kind == op::asio || kind == op::strand || kind == op::limiter;
 }
@@ -43,7 +45,11 @@ ledger::ledger(const scenario& planned)
     for (const operation& step : steps) {
       if (step.kind == op::set_on_full) policies |= 1U << static_cast<int>(step.on_full);
       if (composes(step.kind)) {
-        unnumbered_tasks += static_cast<std::uint64_t>(total_over_levels(step, tasks_of));
+        const auto made = static_cast<std::uint64_t>(total_over_levels(step, tasks_of));
+        unnumbered_tasks += made;
+        if (forks_coroutines(step.kind) || std::ranges::any_of(step.nested, forks_coroutines)) {
+          kept_tasks += made;
+        }
       }
       if (step.kind == op::asio) handlers += 2 * static_cast<std::uint64_t>(step.count);
       has_when_any = has_when_any || waits_for_any(step.kind) ||

@@ -140,6 +140,7 @@ struct ledger {
   bool has_when_any = false;
   bool has_timers = false;
   std::uint64_t unnumbered_tasks = 0;  // at most: those of the operations in compose.hpp
+  std::uint64_t kept_tasks = 0;        // at most: those of them that a worker keeps in its lane
 
   relaxed<moment> clock;
   relaxed<moment> progress;  // as the clock, but workers may come and go for ever in a hang
