@@ -13,24 +13,52 @@
 
 namespace heddle_mutant {
 
-inline char* map_record(const char* path) {
-  if (path == nullptr) return nullptr;
-  const int file = open(path, O_RDWR);
-  const auto size = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
-  void* bytes = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (bytes == MAP_FAILED) std::abort();
-  close(file);
-  return static_cast<char*>(bytes);
-}
+// Each mark is made twice. The file's mapping outlasts a crash, but the explorer keeps a run's
+// writes to a file from the real one; it shares only anonymous memory with the caller.
+class record {
+ public:
+  explicit record(const char* path) {
+    if (path == nullptr) return;
+    const int file = open(path, O_RDWR);
+    size_ = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
+    in_file_ = map(MAP_SHARED, file);
+    in_memory_ = map(MAP_SHARED | MAP_ANONYMOUS, -1);
+    close(file);
+  }
+
+  record(const record&) = delete;
+  record& operator=(const record&) = delete;
+
+  ~record() {
+    for (std::size_t number = 0; number < size_; ++number) {
+      if (in_memory_[number] != 0) in_file_[number] = '1';
+    }
+  }
+
+  [[gnu::no_sanitize_thread]] void mark(int number) const noexcept {
+    if (size_ != 0 && in_memory_[number] == 0) in_file_[number] = in_memory_[number] = '1';
+  }
+
+ private:
+  char* map(int flags, int file) const {
+    void* const bytes = mmap(nullptr, size_, PROT_READ | PROT_WRITE, flags, file, 0);
+    if (bytes == MAP_FAILED) std::abort();
+    return static_cast<char*>(bytes);
+  }
+
+  std::size_t size_ = 0;
+  char* in_file_ = nullptr;
+  char* in_memory_ = nullptr;
+};
 
 inline int number_in(const char* text) { return text != nullptr ? std::atoi(text) : 0; }
 
 inline const int chosen = number_in(std::getenv("HEDDLE_MUTANT"));
-inline char* const reached = map_record(std::getenv("HEDDLE_MUTANTS_REACHED"));
+inline const record reached(std::getenv("HEDDLE_MUTANTS_REACHED"));
 
 // Hidden from the explorer, so that a run takes the steps that it would take without it.
 [[gnu::no_sanitize_thread, gnu::noinline]] inline bool is_chosen(int number) noexcept {
-  if (reached != nullptr && reached[number] != '1') reached[number] = '1';
+  reached.mark(number);
   return number == chosen;
 }
 
