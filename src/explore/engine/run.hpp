@@ -99,6 +99,7 @@ struct worker_state {
   bool tracing = false;            // and its steps are still being recorded
   bool instrumented = false;       // some code was compiled for the explorer
   bool knows_all_frames = false;   // all code announces the frames that it shares
+  bool ran_clang_code = false;     // which is instrumented only in part
   bool shows_output = false;
   bool under_debugger = false;
   std::uintptr_t traced_granule = 0;    // plain accesses here are traced too

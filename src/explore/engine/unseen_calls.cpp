@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "engine/run.hpp"
 #include "engine/trace.hpp"
 #include "symbols/unseen_code.hpp"
 
@@ -62,6 +63,11 @@ std::set<std::string> describe_unseen_code() {
   std::set<std::string> descriptions = unseen_while_loaded;
   for (const unseen_code& each : find_unseen_code()) descriptions.insert(each.description);
   add_places(descriptions);
+  if (worker.ran_clang_code) {
+    descriptions.insert(
+        "what clang hides: plain moves in inline assembly, large structs that are passed by value, "
+        "and some accesses to the stack; g++ hides none of these");
+  }
   return descriptions;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Which code has run that the explorer does not check: the libraries that are not instrumented, and
-// the places that g++'s plugin marks.
+// Which code has run that the explorer does not check: the libraries that are not instrumented, the
+// places that g++'s plugin marks, and what clang leaves out.
 
 #include <cstddef>
 #include <set>

@@ -47,6 +47,7 @@ HEDDLE_EXPORT void __heddle_exempt_function(void*, std::size_t) {
 HEDDLE_EXPORT void __cyg_profile_func_enter(void* function, void*) {
   if (running == nullptr) return;
   worker.knows_all_frames = false;
+  worker.ran_clang_code = true;
   std::uintptr_t& return_address = static_cast<std::uintptr_t*>(__builtin_frame_address(0))[1];
   if (slot_without_assembly(return_address) == return_address) [[likely]]
     return;

@@ -86,6 +86,20 @@ SCRIPT
   expect_no_text exhaustive
 }
 
+test_what_clang_hides_is_named() {
+  need clang-19
+  echo '#include <pthread.h>
+    int count;
+    void* set(void* none) { __asm__("movl $1, %0" : "=m"(count)); return none; }
+    int main(void) { pthread_t t; pthread_create(&t, 0, set, 0); count = 2; pthread_join(t, 0); }' >main.c
+  expect_exit 0 heddle-cc main.c -o program
+  expect_exit 1 ./program
+  expect_exit 0 HEDDLE_CC=clang-19 heddle-cc main.c -o program
+  expect_exit 0 HEDDLE_RUNS=100 ./program
+  expect_text 'not seen: what clang hides'
+  expect_no_text ', exhaustive'
+}
+
 test_race_inside_a_library_shows_the_frame() {
   echo '#include <pthread.h>
     #include <cstdio>
