@@ -25,6 +25,7 @@ class task_group final {
   void run(F&& callable, std::optional<priority> urgency = {}) {
     using callable_type = std::decay_t<F>;
     detail::refuse_empty(callable);
+    state_.refuse_work_if_inherited();
     const priority chosen = urgency.value_or(detail::own_urgency(callable));
     if constexpr (detail::keeps_closure<detail::result_of<F>>) {
       run(detail::coroutine_starter<callable_type>(std::in_place, std::forward<F>(callable)),
@@ -42,6 +43,7 @@ class task_group final {
   template <class Result>
   void add(future<Result>&& member) {
     detail::future_access::check(member);
+    state_.refuse_work_if_inherited();
     auto holder = std::make_unique<detail::held_future>();
     detail::future_member::adopt(std::move(holder), take_job(member), &state_);
   }

@@ -34,6 +34,13 @@ class group final : local_queue {
     return keeps_members_ ? as_worker(pool_scope::find(host_)) : nullptr;
   }
 
+  // Before adding a member.
+  void refuse_work_if_inherited() const {
+    if (is_inherited()) [[unlikely]] {
+      throw rejected_error(reject_reason::shut_down);
+    }
+  }
+
   void add_locally(std::unique_ptr<local_member> added, worker& self);
   void add(task& work, priority urgency);
   std::stop_token stop_token();
@@ -59,6 +66,9 @@ class group final : local_queue {
   job* claim_queued_member() noexcept override {
     return share_of(members_.claim_newest()).release();
   }
+
+  // In a forked child the lock may belong to a thread that is gone.
+  bool is_inherited() const noexcept { return this_process().pools.is_inherited(origin_); }
 
   // Under the lock.
   void change_added(std::uint64_t change) noexcept {
@@ -132,7 +142,7 @@ class group final : local_queue {
   bool is_awaited() const noexcept { return helpers_.is_awaited() || outsiders_.is_awaited(); }
 
   static work_lane* lane_for(pool& host, const void* address, const participant*& owner) noexcept {
-    worker* const self = as_worker(pool_scope::find(&host));
+    worker* const self = host.is_inherited() ? nullptr : as_worker(pool_scope::find(&host));
     if (self == nullptr || !is_local_to_task(this_context(), address)) return nullptr;
     if (host.local.lane_of(*self) != nullptr) owner = self;
     return self->lane;

@@ -71,6 +71,7 @@ class limit final : public scheduler, public std::enable_shared_from_this<limit>
   bool has_free_worker(const participant& /*asker*/) const noexcept override { return false; }
 
   bool cancel_in_line(job& claimed, cancel_reason reason) noexcept;
+  bool abandon_if_inherited() noexcept;
   void refuse_after_shutdown();
   bool take_next_or_free_permit(task& next) noexcept;
   void note_cancellation() noexcept;
@@ -87,6 +88,8 @@ class limit final : public scheduler, public std::enable_shared_from_this<limit>
   const std::shared_ptr<pool> host_;
   const std::size_t permits_;
   std::atomic<bool> has_lost_task_{false};
+  std::atomic<bool> is_abandoned_{false};
+  std::shared_ptr<limit> abandoned_;  // itself
   job_ref<queued_turns> turns_;
   job_ref<holders> holders_;
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -39,6 +40,9 @@ class trace_buffer {
     const std::lock_guard lock(mutex_);
     return tasks_;
   }
+
+  // The thread that held the mutex may be gone.
+  void after_fork() noexcept { std::construct_at(&mutex_); }
 
  private:
   const std::size_t room_;

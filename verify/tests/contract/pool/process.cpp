@@ -9,6 +9,11 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <heddle/limiter.hpp>
+#include <heddle/promise.hpp>
+#include <heddle/task_group.hpp>
+#include <heddle/task_trace.hpp>
+
 #include "verify/tests/contract/support/fixture.hpp"
 
 namespace heddle::contract {
@@ -69,6 +74,51 @@ TEST_P(forked_child, can_use_a_new_pool_whatever_the_parents_threads_were_doing)
                 EXPECT_FALSE(pool.try_execute([] {}));
                 pool.stats();
                 EXPECT_EQ(make().submit([] { return 2; }).get(), 2);
+              }),
+              0);
+  }
+  done = true;
+}
+
+future<limiter::permit> take_permit(limiter slots) { co_return co_await slots.acquire(); }
+
+// Their locks may belong to threads that are gone.
+TEST_P(forked_child, leaves_the_work_of_groups_and_limiters_to_the_parent) {
+  auto pool = make_held({.on_full = rejection::discard});
+  task_group group(pool);
+  std::optional<limiter> one(std::in_place, pool, 1);
+  limiter::permit held = take_permit(*one).get();
+  group.run(work.task());
+  auto in_line = one->submit(work.task());
+  EXPECT_EQ(status_of_child([&] {
+              EXPECT_THROWS(group.run([] {}), rejected(reject_reason::shut_down));
+              EXPECT_THROWS(group.add(promise<int>().get_future()),
+                            rejected(reject_reason::shut_down));
+              group.cancel();
+              EXPECT_THROWS(group.wait(), "logic_error");
+              one.reset();
+              held.release();
+              EXPECT_EQ(work.alive, 2);
+              EXPECT_TRUE(in_line.cancel());
+            }),
+            0);
+  held.release();
+  pool.drain();
+  EXPECT_EQ(work.runs, 2);
+}
+
+TEST(forked_child_of_a_traced_pool, can_read_and_destroy_the_trace) {
+  if (sanitized) GTEST_SKIP() << "a sanitizer's own locks may be held across the fork";
+  executor<> pool({.core_workers = 2, .queue_capacity = 4096, .on_full = rejection::block});
+  std::optional<task_trace> trace(std::in_place, 16, pool);
+  std::atomic<bool> done{false};
+  const background churn([&] {
+    while (!done) pool.execute([] {});
+  });
+  for (int round = 0; round < race_rounds && !HasFailure(); ++round) {
+    EXPECT_EQ(status_of_child([&] {
+                expect_mention(trace->json(), "traceEvents");
+                trace.reset();
               }),
               0);
   }

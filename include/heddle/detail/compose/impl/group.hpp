@@ -64,7 +64,7 @@ struct group::awaited_queue final : local_queue {
 }
 
 [[gnu::flatten]] HEDDLE_CORE group::~group() {
-  if (this_process().pools.is_inherited(origin_)) return;
+  if (is_inherited()) return;
   if (!have_all_ended()) {
     if (std::uncaught_exceptions() > exceptions_at_birth_) cancel();
     while (member_scope* held = member_scope::find(*this)) disown(*held);
@@ -224,7 +224,7 @@ inline void group::offer_members(std::optional<awaited_queue>& offered,
 // If its stack is deep, one stand-in runs them all.
 inline void group::run_members_at_hand() noexcept {
   participant* const self = pool_scope::find(host_);
-  if (self == nullptr || have_all_ended() || this_process().pools.is_inherited(origin_)) return;
+  if (self == nullptr || have_all_ended() || is_inherited()) return;
   std::optional<awaited_queue> offered;
   offer_members(offered, self);
   const auto run_all = [&] {
@@ -237,6 +237,7 @@ inline void group::run_members_at_hand() noexcept {
 [[gnu::flatten]] HEDDLE_CORE bool group::wait(deadline limit) {
   if (limit == never) run_members_at_hand();
   if (!have_all_ended() && !await_members(limit)) return false;
+  if (is_inherited()) return true;
   std::unique_lock guard(lock_);
   group_outcome outcome = take_outcome();
   guard.unlock();
@@ -304,6 +305,7 @@ HEDDLE_CORE void group::sleep_as_outsider(deadline limit) noexcept {
 
 // It counts as a member while there are waiters, which might otherwise destroy the group under it.
 HEDDLE_CORE void group::cancel() noexcept {
+  if (is_inherited()) return;
   std::unique_lock guard(lock_);
   const bool is_member = waiters_ != nullptr;
   if (is_member) change_added(one_member);

@@ -60,8 +60,21 @@ HEDDLE_CORE job* limit::source_at(std::size_t index) const noexcept {
   return index == 1 ? holders_.get() : nullptr;
 }
 
-HEDDLE_CORE void limit::add_holder(permit_holder& holder) noexcept { holders_->add(holder); }
-HEDDLE_CORE void limit::remove_holder(permit_holder& holder) noexcept { holders_->remove(holder); }
+// In a forked child the locks may belong to threads that are gone, and the line is the parent's. So
+// it is left as it is, and this is never destroyed.
+HEDDLE_CORE bool limit::abandon_if_inherited() noexcept {
+  if (!host_->is_inherited()) return false;
+  if (!is_abandoned_.exchange(true, std::memory_order_relaxed)) abandoned_ = shared_from_this();
+  return true;
+}
+
+HEDDLE_CORE void limit::add_holder(permit_holder& holder) noexcept {
+  if (!abandon_if_inherited()) holders_->add(holder);
+}
+
+HEDDLE_CORE void limit::remove_holder(permit_holder& holder) noexcept {
+  if (!abandon_if_inherited()) holders_->remove(holder);
+}
 
 HEDDLE_CORE void limit::refuse_after_shutdown() {
   if (host_->word.state() == run_state::running) return;
@@ -96,6 +109,7 @@ HEDDLE_CORE bool limit::try_acquire() {
 }
 
 HEDDLE_CORE void limit::release() noexcept {
+  if (abandon_if_inherited()) return;
   for (task next; take_next_or_free_permit(next);) {
     std::exception_ptr error;
     if (host_->word.state() != run_state::stop) {
@@ -252,6 +266,7 @@ HEDDLE_CORE bool limit::cancel_in_line(job& claimed, cancel_reason reason) noexc
 
 // A cancelled job leaves a dead entry. A sweep takes constant time for each.
 HEDDLE_CORE void limit::note_cancellation() noexcept {
+  if (abandon_if_inherited()) return;
   const std::lock_guard front(front_lock_);
   const std::lock_guard back(back_lock_);
   if (2 * ++cancellations_ < front_.size() + back_.size()) return;

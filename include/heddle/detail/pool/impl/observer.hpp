@@ -122,7 +122,7 @@ HEDDLE_CORE void task_observer::end_trace() noexcept {
 
 HEDDLE_CORE void task_observer::after_fork() noexcept {
   std::construct_at(&lock_);
-  trace_ = nullptr;
+  if (trace_ != nullptr) std::exchange(trace_, nullptr)->after_fork();
 }
 
 }  // namespace heddle::detail
