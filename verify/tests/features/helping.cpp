@@ -42,6 +42,21 @@ TEST_P(waiting_worker, runs_the_descendants_of_what_another_took) {
   }
 }
 
+// The caller takes the inner fork, and the worker never gets to the member.
+TEST_P(waiting_worker, has_its_member_run_and_counted_by_a_caller_that_took_its_fork) {
+  auto pool = make();
+  meeting taken(2);
+  meeting helped(2);
+  by_fork(pool, std::ref(taken), [&] {
+    taken();
+    task_group group(pool);
+    group.run(std::ref(helped));
+    by_fork(pool, std::ref(helped), [&] { group.wait(); });
+  });
+  pool.wait_idle();
+  expect_counts(pool.stats(), "completed 1");
+}
+
 TEST_P(waiting_worker, wakes_for_a_group_on_the_heap_that_a_descendant_waits_for) {
   auto pool = make({.core_workers = 2});
   for (const split outer : {by_fork, by_group}) {

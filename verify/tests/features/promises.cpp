@@ -268,6 +268,16 @@ TEST_P(awaited_groups, are_cancelled_with_their_coroutine_or_by_another_thread) 
   EXPECT_EQ(work.runs, 0);
 }
 
+TEST_P(awaited_groups, end_all_their_waiters_when_the_oldest_is_cancelled) {
+  auto pool = make_held();
+  task_group group(pool);
+  group.run(work.task());
+  future<void> waits[] = {group.async_wait(), group.async_wait(), group.async_wait()};
+  waits[0].cancel();
+  EXPECT_THROWS(waits[0].get(), plain_cancel());
+  EXPECT_TRUE(waits[1].ready() && waits[2].ready() && work.alive == 0);
+}
+
 TEST_P(awaited_groups, may_end_inside_the_submission_of_their_last_member) {
   auto pool = make_full(rejection::caller_runs);
   promise<void> first;

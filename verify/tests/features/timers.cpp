@@ -484,7 +484,9 @@ TEST_P(timers, go_on_while_a_timeouts_continuation_blocks) {
     blocked = never_set.get_future()
                   .within(pool, span)
                   .recover([&, caller = std::this_thread::get_id()](const std::exception_ptr&) {
-                    if (std::this_thread::get_id() != caller) stuck.hold()();
+                    if (std::this_thread::get_id() == caller) return 0;
+                    expect_mention(this_thread::name(), "timeout");
+                    stuck.hold()();
                     return 0;
                   });
   }

@@ -45,6 +45,21 @@ TEST_P(unseen_error, is_reported_once_however_far_it_was_passed_on) {
   expect_reported("");
 }
 
+TEST_P(unseen_error, of_a_step_with_no_pool_goes_to_that_of_its_source) {
+  const auto step = [](const char* name) {
+    return [name](auto&&...) { return failing_with(name)(); };
+  };
+  pool.submit(answer).then(step("then"));
+  pool.submit(fail).recover(step("recover"));
+  pool.submit(answer).finally(step("finally"));
+  expect_reported("finally recover then ");
+
+  task_group group(pool);
+  group.run(failing_with("member"));
+  group.async_wait().wait();
+  expect_reported("member ");
+}
+
 TEST_P(unseen_error, is_each_failure_that_a_junction_or_a_bulk_call_passes_over) {
   const auto two = [&] {
     std::vector<future<int>> futures;

@@ -177,6 +177,8 @@ TEST_P(contexts, go_with_a_task_that_is_cancelled_or_handed_back) {
   begin_request(1);
   auto unwanted = pool.submit(answer).then(add_one);
   unwanted.cancel();
+  auto unneeded = pool.submit(answer).recover([](const std::exception_ptr&) { return 0; });
+  unneeded.cancel();
   EXPECT_EQ(request.use_count(), 1);
   pool.execute([] { EXPECT_EQ(current(), 1); });
   pool.execute(work.task());

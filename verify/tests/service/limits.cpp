@@ -226,6 +226,13 @@ TEST_P(limits, a_permit_lasts_until_it_is_released_and_takes_no_thread) {
   EXPECT_OUTCOME(one.submit(answer), "42");
 }
 
+TEST_P(limits, a_free_permit_needs_no_worker) {
+  auto pool = make_held();
+  const limiter two(pool, 2);
+  const future<limiter::permit> permits[] = {take_permit(two), take_permit(two), take_permit(two)};
+  EXPECT_TRUE(permits[0].ready() && permits[1].ready() && !permits[2].ready());
+}
+
 TEST_P(limits, cancelling_one_leaves_the_others) {
   auto pool = make_held();
   const strand serial(pool);

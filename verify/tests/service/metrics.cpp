@@ -13,6 +13,7 @@
 #include <heddle/task_group.hpp>
 #include <heddle/task_trace.hpp>
 
+#include "verify/tests/contract/allocation/heap.hpp"
 #include "verify/tests/features/support.hpp"
 
 namespace heddle::contract {
@@ -109,6 +110,39 @@ TEST_P(metrics, prometheus_text_has_each_metric_once_and_tells_namesakes_apart) 
   }
 }
 
+TEST_P(metrics, prometheus_text_has_every_count) {
+  auto pool = make({.queue_capacity = 6, .name = "p"});
+  const auto repeat = [](int times, const std::function<void()>& call) {
+    for (int count = 0; count < times; ++count) call();
+  };
+  repeat(1, [&] { pool.submit(answer).wait(); });
+  repeat(2, [&] { EXPECT_OUTCOME(pool.submit(fail), "failure"); });
+  const held_pool held(pool, 1);
+  repeat(3, [&] { pool.submit(answer).cancel(); });
+  repeat(6, [&] { pool.execute([] {}); });
+  repeat(4, [&] { EXPECT_THROWS(pool.execute([] {}), rejected(reject_reason::full)); });
+  pool.set_on_full(rejection::discard);
+  repeat(5, [&] { pool.execute([] {}); });
+  const std::string when_full = prometheus_text(pool);
+  for (const char* line :
+       {R"(workers{pool="p"} 1)", R"(workers_largest{pool="p"} 1)", R"(workers_idle{pool="p"} 0)",
+        R"(tasks_active{pool="p"} 1)", R"(tasks_queued{pool="p"} 6)",
+        R"(hook_errors_total{pool="p"} 0)", R"(failed_starts_total{pool="p"} 0)"}) {
+    expect_mention(when_full, std::string("\nheddle_") + line + '\n');
+  }
+
+  pool.shutdown_now();
+  expect_mention(prometheus_text(pool), R"(
+# TYPE heddle_tasks_total counter
+heddle_tasks_total{pool="p",fate="completed"} 1
+heddle_tasks_total{pool="p",fate="failed"} 2
+heddle_tasks_total{pool="p",fate="rejected"} 4
+heddle_tasks_total{pool="p",fate="discarded"} 5
+heddle_tasks_total{pool="p",fate="cancelled"} 3
+heddle_tasks_total{pool="p",fate="handed_back"} 6
+)");
+}
+
 bool promtool_accepts(const std::string& text) {
   std::FILE* const input = popen("promtool check metrics", "w");
   std::fputs(text.c_str(), input);
@@ -159,6 +193,14 @@ TEST_P(metrics, a_trace_has_the_last_tasks_of_its_own_time) {
   for (int count = 0; count < 4; ++count) other.submit(answer).wait();
   EXPECT_OUTCOME(other.submit(fail), "failure");
   EXPECT_EQ(summary_of(two), "other;worker 0;task;failed task;");
+}
+
+// A worker could not report that it had no memory for one more.
+TEST_P(metrics, a_trace_takes_all_its_memory_at_the_start) {
+  auto pool = make();
+  const std::int64_t before = heap::live_bytes;
+  const task_trace trace(10'000, pool);
+  EXPECT_GT(heap::live_bytes - before, 10'000 * std::int64_t{sizeof(detail::traced_task)} - 1024);
 }
 
 }  // namespace

@@ -132,6 +132,18 @@ TEST(default_pool, returns_the_pages_of_a_burst_to_the_system_and_then_sleeps) {
   }
 }
 
+TEST(default_pool, returns_the_pages_of_cancelled_timers_although_no_worker_runs) {
+  if (sanitized) GTEST_SKIP() << "a sanitizer has its own allocator";
+  const auto pool = verify::make_executor(verify::default_backend, {});
+  std::vector<future<int>> timers(100'000);
+  const std::int64_t before = resident_pages();
+  for (auto& each : timers) each = pool.submit_after(1h, payload<400>());
+  const std::vector<char> above(4096, 1);
+  const std::int64_t peak = resident_pages();
+  for (auto& each : timers) std::exchange(each, {}).cancel();
+  await([&] { return resident_pages() - before < (peak - before) / 2; });
+}
+
 CONTRACT_SUITE(memory_stays_flat);
 
 TEST_P(memory_stays_flat, over_bursts) {

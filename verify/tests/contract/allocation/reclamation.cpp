@@ -70,6 +70,32 @@ TYPED_TEST(reclamation, goes_on_inside_the_moves_of_elements) {
   EXPECT_TRUE(this->queue.empty());
 }
 
+TYPED_TEST(reclamation, leaves_nothing_of_a_queue_that_had_consumers) {
+  const auto use_a_queue = [] {
+    TypeParam brief;
+    typename TypeParam::consumer first(brief);
+    typename TypeParam::consumer second(brief);
+    for (int count = 0; count < 2000; ++count) brief.try_push(hooked());
+    EXPECT_TRUE(first.try_pop() && second.try_pop());
+  };
+  use_a_queue();
+  const std::int64_t before = heap::live_bytes;
+  use_a_queue();
+  EXPECT_EQ(heap::live_bytes, before);
+}
+
+TEST(linked_rings, are_not_kept_by_a_consumer_that_has_found_the_queue_empty) {
+  linked_rings_queue<int> queue;
+  linked_rings_queue<int>::consumer idle(queue);
+  queue.try_push(0);
+  ASSERT_TRUE(idle.try_pop() && !idle.try_pop());
+  const std::int64_t before = heap::live_bytes;
+  for (int number = 0; number < 5000; ++number) queue.try_push(number);
+  while (queue.try_pop()) {
+  }
+  EXPECT_EQ(heap::live_bytes, before);
+}
+
 TEST(linked_rings, go_round_without_allocating_while_pops_keep_up) {
   linked_rings_queue<int> queue;
   const std::int64_t before = heap::allocations;
