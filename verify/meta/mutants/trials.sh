@@ -32,6 +32,7 @@ list_trials() {
   suite_trials verify/service/heddle-service-tests
   suite_trials verify/properties/heddle-properties '*follows_the_model*'
   trial 1 verify/races/tests/heddle-explore-unfenced --queue segmented --race all --schedules 8000
+  trial 1 verify/races/tests/heddle-explore-unfenced --queue segmented --race sweep-pop --schedules 10000
   for name in pool composed; do trial 1 verify/audit/heddle-orderings "$name"; done
   for name in "$@"; do
     trial "$(rank_of "$name")" verify/audit/heddle-orderings "$name"

@@ -13,6 +13,10 @@ target_link_libraries(heddle-explore-unfenced PRIVATE heddle_explored_runner)
 heddle_explore(heddle-explore-unfenced)
 add_test(NAME races.unfenced COMMAND heddle-explore-unfenced --queue segmented --exhaustive
                                      --preemptions 1 --out ${CMAKE_BINARY_DIR}/heddle-failures)
+# A sweep that misses a pop lies beyond that bound.
+add_test(NAME races.unfenced.sweep-pop
+         COMMAND heddle-explore-unfenced --queue segmented --race sweep-pop --schedules 10000
+                 --out ${CMAKE_BINARY_DIR}/heddle-failures)
 
 function(add_search_test name)
   add_test(NAME races.${name} COMMAND heddle-explore ${ARGN} --out ${CMAKE_BINARY_DIR}/heddle-failures)

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <list>
 
 #include <heddle/limiter.hpp>
 #include <heddle/promise.hpp>
@@ -80,31 +81,85 @@ TEST_P(forked_child, can_use_a_new_pool_whatever_the_parents_threads_were_doing)
   done = true;
 }
 
+// A new thread gets the stack of one that has stayed in the parent.
+void overwrite_the_parents_stacks() {
+  meeting all(8);
+  std::list<background> threads;
+  for (int count = 0; count < 8; ++count) {
+    threads.emplace_back([&] {
+      volatile char junk[64 << 10];
+      for (volatile char& each : junk) each = 0x55;
+      all();
+    });
+  }
+}
+
+TEST_P(forked_child, forgets_the_threads_that_ran_slept_or_waited_in_the_pool) {
+  if (sanitized) GTEST_SKIP() << "ThreadSanitizer starts no thread in such a child";
+  auto busy = make_held(
+      {.core_workers = 0, .max_workers = 1, .queue_capacity = 1, .on_full = rejection::block});
+  busy.execute(busy.busy.hold());
+  busy.busy.await_arrivals(1);
+  busy.execute([] {});
+  auto idle = make();
+  idle.submit_after(0s, [] {}).wait();
+  idle.wait_idle();
+  const background submitter([&] { busy.execute([] {}); });
+  const background idle_waiter([&] { busy.wait_idle(); });
+  const background end_waiter([&] { idle.await_termination(); });
+  EXPECT_TRUE(submitter.blocks() && idle_waiter.blocks() && end_waiter.blocks());
+
+  EXPECT_EQ(status_of_child([&] {
+              overwrite_the_parents_stacks();
+              for (any_executor* pool : std::initializer_list<any_executor*>{&busy, &idle}) {
+                pool->resize(2, 2);
+                pool->set_keep_alive(1s);
+                pool->set_on_full(rejection::abort);
+                EXPECT_FALSE(pool->try_execute([] {}));
+                const statistics now = pool->stats();
+                EXPECT_EQ(now.workers + now.idle + now.active + now.queued, 0U);
+                pool->shutdown();
+                pool->shutdown_now();
+                static_cast<void>(any_executor(std::move(*pool)));
+              }
+            }),
+            0);
+  busy.busy.open();
+  idle.shutdown();
+}
+
 future<limiter::permit> take_permit(limiter slots) { co_return co_await slots.acquire(); }
 
 // Their locks may belong to threads that are gone.
 TEST_P(forked_child, leaves_the_work_of_groups_and_limiters_to_the_parent) {
   auto pool = make_held({.on_full = rejection::discard});
-  task_group group(pool);
+  task_group ended(pool);
+  promise<void> failed;
+  failed.set_exception(std::make_exception_ptr(std::runtime_error("the parent's")));
+  ended.add(failed.get_future());
+  std::optional<task_group> group(std::in_place, pool);
   std::optional<limiter> one(std::in_place, pool, 1);
   limiter::permit held = take_permit(*one).get();
-  group.run(work.task());
+  group->run(work.task());
   auto in_line = one->submit(work.task());
   EXPECT_EQ(status_of_child([&] {
-              EXPECT_THROWS(group.run([] {}), rejected(reject_reason::shut_down));
-              EXPECT_THROWS(group.add(promise<int>().get_future()),
+              EXPECT_THROWS(group->run([] {}), rejected(reject_reason::shut_down));
+              EXPECT_THROWS(group->add(promise<int>().get_future()),
                             rejected(reject_reason::shut_down));
-              group.cancel();
-              EXPECT_THROWS(group.wait(), "logic_error");
+              group->cancel();
+              EXPECT_THROWS(group->wait(), "logic_error");
+              group.reset();
               one.reset();
               held.release();
               EXPECT_EQ(work.alive, 2);
+              ended.wait();
               EXPECT_TRUE(in_line.cancel());
             }),
             0);
   held.release();
   pool.drain();
   EXPECT_EQ(work.runs, 2);
+  EXPECT_THROWS(ended.wait(), "the parent's");
 }
 
 TEST(forked_child_of_a_traced_pool, can_read_and_destroy_the_trace) {
@@ -115,7 +170,7 @@ TEST(forked_child_of_a_traced_pool, can_read_and_destroy_the_trace) {
   const background churn([&] {
     while (!done) pool.execute([] {});
   });
-  for (int round = 0; round < race_rounds && !HasFailure(); ++round) {
+  for (int round = 0; round < 4 * race_rounds && !HasFailure(); ++round) {
     EXPECT_EQ(status_of_child([&] {
                 expect_mention(trace->json(), "traceEvents");
                 trace.reset();
