@@ -30,8 +30,6 @@ class lifecycle {
   void add_guest() noexcept { guests_.fetch_add(1, std::memory_order_relaxed); }
   void remove_guest(participant& self) noexcept;
 
-  void after_fork() noexcept;
-
  private:
   bool is_own_thread() const noexcept;
   bool is_idle(const pool_lock& lock) const noexcept;

@@ -101,7 +101,7 @@ TEST_P(forked_child, forgets_the_threads_that_ran_slept_or_waited_in_the_pool) {
   busy.execute(busy.busy.hold());
   busy.busy.await_arrivals(1);
   busy.execute([] {});
-  auto idle = make();
+  auto idle = make({.core_workers = 0, .max_workers = 1, .queue_capacity = 4});
   idle.submit_after(0s, [] {}).wait();
   idle.wait_idle();
   const background submitter([&] { busy.execute([] {}); });
@@ -112,7 +112,7 @@ TEST_P(forked_child, forgets_the_threads_that_ran_slept_or_waited_in_the_pool) {
   EXPECT_EQ(status_of_child([&] {
               overwrite_the_parents_stacks();
               for (any_executor* pool : std::initializer_list<any_executor*>{&busy, &idle}) {
-                pool->resize(2, 2);
+                pool->resize(0, 2);
                 pool->set_keep_alive(1s);
                 pool->set_on_full(rejection::abort);
                 EXPECT_FALSE(pool->try_execute([] {}));
@@ -189,6 +189,29 @@ TEST_P(forked_child, of_a_task_can_destroy_the_pool_that_ran_it) {
               }),
               0);
   });
+}
+
+// The child has no other thread, so it exits when the worker leaves.
+TEST_P(forked_child, of_a_task_runs_no_other_task_and_starts_no_thread) {
+  if (sanitized) GTEST_SKIP() << "LeakSanitizer reports what the parent's threads held";
+  for (const bool exits_thread : {false, true}) {
+    const pid_t parent = getpid();
+    const auto refuse_child = [parent] {
+      if (getpid() != parent) _exit(1);
+    };
+    auto pool = make_held({.thread_factory = factory_with([&](int) { refuse_child(); })});
+    auto child = pool.submit([&] {
+      std::fflush(nullptr);
+      const pid_t forked = fork();
+      if (forked == 0 && exits_thread) pthread_exit(nullptr);
+      return forked;
+    });
+    pool.execute(refuse_child);
+    pool.drain();
+    int status = -1;
+    waitpid(child.get(), &status, 0);
+    EXPECT_EQ(status, 0);
+  }
 }
 
 // Its n-th move waits at the gate.

@@ -137,9 +137,4 @@ HEDDLE_CORE bool lifecycle::drain() noexcept {
   });
 }
 
-HEDDLE_CORE void lifecycle::after_fork() noexcept {
-  std::construct_at(&idle_waiters_);
-  std::construct_at(&termination_waiters_);
-}
-
 }  // namespace heddle::detail

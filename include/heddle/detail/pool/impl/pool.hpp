@@ -70,7 +70,6 @@ HEDDLE_CORE void pool::abandon_threads() noexcept {
   observer.after_fork();
   admission.after_fork();
   idle.after_fork();
-  life.after_fork();
 }
 
 }  // namespace heddle::detail

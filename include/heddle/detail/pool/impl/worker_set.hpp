@@ -105,9 +105,11 @@ HEDDLE_CORE void worker_set::serve(const std::shared_ptr<worker>& self) noexcept
   set_up_thread(*self);
   do {
     context.exit_is_suspended = false;
-    if (!host_.serve(*self)) return;
+    if (!host_.serve(*self)) break;
     if (self->lane != nullptr) self->lane->lock.set_owner(nullptr);
   } while (!replace_thread(self));
+  // A task called `fork` and returned in the child, where nobody joins this thread.
+  if (host_.is_inherited() && self->thread.joinable()) self->thread.detach();
 }
 
 HEDDLE_CORE void worker_set::set_up_thread(worker& self) noexcept {
@@ -188,7 +190,7 @@ HEDDLE_CORE deadline worker_set::expiry(const pool_lock& /*lock*/,
 
 HEDDLE_CORE bool worker_set::try_leave(pool_lock& lock, worker& self,
                                        deadline idle_since) noexcept {
-  if (host_.is_inherited()) return true;  // its task called `fork`, and returned in the child
+  if (host_.is_inherited()) return true;
   if (local_work::has_own_task(self)) return false;
   const auto [state, workers] = word_.load();
   const bool surplus = workers > max_.load(std::memory_order_relaxed);
