@@ -214,6 +214,23 @@ TEST_P(forked_child, of_a_task_runs_no_other_task_and_starts_no_thread) {
   }
 }
 
+TEST_P(forked_child, of_a_strands_task_leaves_the_next_to_the_parent) {
+  if (sanitized) GTEST_SKIP() << "LeakSanitizer reports what the parent's threads held";
+  auto pool = make_held({.on_error = [](const std::exception_ptr&) { _exit(1); }});
+  strand in_order(pool);
+  pid_t child = -1;
+  in_order.execute([&] {
+    std::fflush(nullptr);
+    child = fork();
+  });
+  in_order.execute(work.task());
+  pool.drain();
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(work.runs, 1);
+}
+
 // Its n-th move waits at the gate.
 struct slow_to_move {
   slow_to_move(int& moves, const gate& at) : moves_left(&moves), where(&at) {}

@@ -109,7 +109,6 @@ HEDDLE_CORE bool limit::try_acquire() {
 }
 
 HEDDLE_CORE void limit::release() noexcept {
-  if (abandon_if_inherited()) return;
   for (task next; take_next_or_free_permit(next);) {
     std::exception_ptr error;
     if (host_->word.state() != run_state::stop) {
@@ -126,6 +125,7 @@ HEDDLE_CORE void limit::release() noexcept {
 }
 
 HEDDLE_CORE bool limit::take_next_or_free_permit(task& next) noexcept {
+  if (abandon_if_inherited()) return false;
   const std::lock_guard front(front_lock_);
   if (front_.empty()) {
     const std::lock_guard back(back_lock_);
