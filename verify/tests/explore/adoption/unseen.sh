@@ -90,7 +90,7 @@ test_what_clang_hides_is_named() {
   need clang-19
   echo '#include <pthread.h>
     int count;
-    void* set(void* none) { __asm__("movl $1, %0" : "=m"(count)); return none; }
+    void* set(void* none) { __asm__("movl %1, %0" : "=m"(count) : "r"(1)); return none; }
     int main(void) { pthread_t t; pthread_create(&t, 0, set, 0); count = 2; pthread_join(t, 0); }' >main.c
   expect_exit 0 heddle-cc main.c -o program
   expect_exit 1 ./program
