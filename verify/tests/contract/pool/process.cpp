@@ -20,19 +20,30 @@
 namespace heddle::contract {
 namespace {
 
-// The child's exit status: 1 if an expectation failed in it, and 128 more than a signal's number.
-int status_of_child(const std::function<void()>& body) {
+// The child repeats none of the parent's output, and is killed if it hangs.
+pid_t fork_child() {
   std::fflush(nullptr);
   const pid_t child = fork();
+  if (child == 0) alarm(50);
+  return child;
+}
+
+// The child's exit status, or 128 more than a signal's number.
+int status_of(pid_t child) {
+  int status = -1;
+  waitpid(child, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+// It is 1 if an expectation failed in the child.
+int status_of_child(const std::function<void()>& body) {
+  const pid_t child = fork_child();
   if (child == 0) {
-    alarm(50);
     body();
     std::fflush(nullptr);
     _exit(testing::Test::HasFailure() ? 1 : 0);
   }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return status_of(child);
 }
 
 CONTRACT_SUITE(forked_child);
@@ -201,16 +212,13 @@ TEST_P(forked_child, of_a_task_runs_no_other_task_and_starts_no_thread) {
     };
     auto pool = make_held({.thread_factory = factory_with([&](int) { refuse_child(); })});
     auto child = pool.submit([&] {
-      std::fflush(nullptr);
-      const pid_t forked = fork();
+      const pid_t forked = fork_child();
       if (forked == 0 && exits_thread) pthread_exit(nullptr);
       return forked;
     });
     pool.execute(refuse_child);
     pool.drain();
-    int status = -1;
-    waitpid(child.get(), &status, 0);
-    EXPECT_EQ(status, 0);
+    EXPECT_EQ(status_of(child.get()), 0);
   }
 }
 
@@ -219,15 +227,10 @@ TEST_P(forked_child, of_a_strands_task_leaves_the_next_to_the_parent) {
   auto pool = make_held({.on_error = [](const std::exception_ptr&) { _exit(1); }});
   strand in_order(pool);
   pid_t child = -1;
-  in_order.execute([&] {
-    std::fflush(nullptr);
-    child = fork();
-  });
+  in_order.execute([&] { child = fork_child(); });
   in_order.execute(work.task());
   pool.drain();
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+  EXPECT_EQ(status_of(child), 0);
   EXPECT_EQ(work.runs, 1);
 }
 

@@ -190,7 +190,7 @@ HEDDLE_CORE deadline worker_set::expiry(const pool_lock& /*lock*/,
 
 HEDDLE_CORE bool worker_set::try_leave(pool_lock& lock, worker& self,
                                        deadline idle_since) noexcept {
-  if (host_.is_inherited()) return true;
+  if (host_.is_inherited()) return true;  // its task called `fork`, and returned in the child
   if (local_work::has_own_task(self)) return false;
   const auto [state, workers] = word_.load();
   const bool surplus = workers > max_.load(std::memory_order_relaxed);
