@@ -1,5 +1,3 @@
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <map>
 #include <random>
@@ -9,6 +7,7 @@
 #include <heddle/task_group.hpp>
 
 #include "verify/tests/contract/allocation/heap.hpp"
+#include "verify/tests/contract/support/child_process.hpp"
 #include "verify/tests/features/support.hpp"
 
 namespace heddle::contract {
@@ -345,18 +344,15 @@ TEST_P(timers, are_refused_in_a_forked_child) {
   auto pool = make();
   auto waiting = pool.submit_after(1h, answer);
   auto repeated = pool.every(1h, answer);
-  const pid_t child = fork();
-  if (child == 0) {
+  const int status = status_of_child([&] {
     const bool refuses =
         thrown_by([&] { pool.submit_after(0s, answer); }) == rejected(reject_reason::shut_down) &&
         thrown_by([&] { waiting.wait(); }) == "logic_error" && waiting.cancel() &&
         repeated.cancel();
     pool.shutdown();
     static_cast<void>(any_executor(std::move(pool)));
-    _exit(refuses ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
+    EXPECT_TRUE(refuses);
+  });
   EXPECT_EQ(status, 0);
 }
 

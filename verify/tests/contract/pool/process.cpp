@@ -2,11 +2,9 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 #include <cfenv>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <list>
 
@@ -15,36 +13,11 @@
 #include <heddle/task_group.hpp>
 #include <heddle/task_trace.hpp>
 
+#include "verify/tests/contract/support/child_process.hpp"
 #include "verify/tests/contract/support/fixture.hpp"
 
 namespace heddle::contract {
 namespace {
-
-// The child repeats none of the parent's output, and is killed if it hangs.
-pid_t fork_child() {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) alarm(50);
-  return child;
-}
-
-// The child's exit status, or 128 more than a signal's number.
-int status_of(pid_t child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
-// It is 1 if an expectation failed in the child.
-int status_of_child(const std::function<void()>& body) {
-  const pid_t child = fork_child();
-  if (child == 0) {
-    body();
-    std::fflush(nullptr);
-    _exit(testing::Test::HasFailure() ? 1 : 0);
-  }
-  return status_of(child);
-}
 
 CONTRACT_SUITE(forked_child);
 
